@@ -1,0 +1,5 @@
+import sys
+
+from conn.cli.main import main
+
+sys.exit(main())

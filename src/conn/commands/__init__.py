@@ -1,0 +1,1 @@
+"""What programs do: wrappers, inner commands, effects and targets."""

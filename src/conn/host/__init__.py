@@ -1,0 +1,1 @@
+"""One process per session: it owns the PTY, the screen model and all decisions."""

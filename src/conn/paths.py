@@ -1,0 +1,26 @@
+"""Where Conn keeps its files."""
+
+import os
+
+
+def default_config_dir() -> str:
+    return os.path.expanduser("~/.conn")
+
+
+def config_dir(chosen: str | None = None) -> str:
+    """The configuration directory: `--config-dir`, else `$CONN_HOME`, else `~/.conn`."""
+    named = chosen or os.environ.get("CONN_HOME")
+    return os.path.abspath(os.path.expanduser(named)) if named else default_config_dir()
+
+
+def policy_file(config: str) -> str:
+    return os.path.join(config, "policy.yaml")
+
+
+def run_dir(config: str) -> str:
+    """The folder of the live sessions' sockets."""
+    return os.path.join(config, "run")
+
+
+def make_private_dir(path: str) -> None:
+    os.makedirs(path, mode=0o700, exist_ok=True)

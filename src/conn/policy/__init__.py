@@ -1,0 +1,1 @@
+"""The policy file, the rule packs and the judge."""

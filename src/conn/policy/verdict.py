@@ -1,0 +1,50 @@
+"""What the judge says of a line."""
+
+from typing import Literal, NamedTuple
+
+Verdict = Literal["allow", "confirm", "deny"]
+
+
+class Target(NamedTuple):
+    """A path that a segment would change. A fact that is None was not looked up."""
+
+    # Absolute when it could be resolved, else as written. For the owner's eyes only.
+    path: str
+    # The same for an agent or the log: unexpanded where `path` holds a live variable's value.
+    public_path: str
+    # "delete", "overwrite", "move", ...
+    effect: str
+    protected: bool = False
+    exists: bool | None = None
+    # Device and inode, to notice a target that was swapped after its approval.
+    identity: tuple[int, int] | None = None
+    git_repo: bool | None = None
+    entries: int | None = None
+    # Counting stopped early: there are at least `entries`.
+    entries_capped: bool = False
+    # Short phrases for the card: "4.2 MB", "2 uncommitted files", "holds a mount".
+    losses: tuple[str, ...] = ()
+
+
+class Segment(NamedTuple):
+    text: str
+    command: str | None
+    verdict: Verdict
+    label: str | None = None
+    # Where the rule that matched is written, as "file:line".
+    rule: str | None = None
+    targets: tuple[Target, ...] = ()
+    # Short phrases for the owner's card: "alias for rm -rf", "kubectl context: prod".
+    notes: tuple[str, ...] = ()
+
+
+class Judgement(NamedTuple):
+    verdict: Verdict
+    label: str | None = None
+    # For the agent: which segment, why, and a form that would work. Holds no variable's value.
+    reason: str | None = None
+    segments: tuple[Segment, ...] = ()
+    # Whether `label` may be allowed for the session.
+    can_allow: bool = False
+    # Absolute paths that do not exist and that the line would create.
+    creates: tuple[str, ...] = ()

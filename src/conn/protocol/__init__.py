@@ -1,0 +1,1 @@
+"""Versioned socket messages and their client."""

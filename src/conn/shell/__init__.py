@@ -1,0 +1,1 @@
+"""Shell grammar, quote removal and expansion."""

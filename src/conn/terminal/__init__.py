@@ -1,0 +1,1 @@
+"""The PTY, the screen model, the line tracker and the shell hooks."""

@@ -1,0 +1,12 @@
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Every test gets a scratch HOME and no trace of a surrounding session."""
+    path = tmp_path / "home"
+    path.mkdir()
+    monkeypatch.setenv("HOME", str(path))
+    for name in ("CONN_HOME", "CONN_SESSION", "XDG_CONFIG_HOME", "ZDOTDIR", "NO_COLOR"):
+        monkeypatch.delenv(name, raising=False)
+    return path
