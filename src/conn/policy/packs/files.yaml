@@ -1,0 +1,42 @@
+# Loss of files, judged by what a command would do to its targets and not by its spelling.
+# The examples hold in any folder, so they use targets that cannot be known or that always exist.
+
+deny:
+  - effect: wipe
+    label: 'wipe home or system directory'
+    advice: 'Name the particular files or folders that should go.'
+    examples:
+      match: ['rm -rf /usr', 'rm -rf /*', 'find / -delete', 'mv /etc /tmp/old-etc']
+      no_match: ['rm -rf /usr/local/share/widget', 'ls /', 'find / -name core']
+
+confirm:
+  - effect: write-device
+    label: 'write to disk device'
+    examples:
+      match: ['dd if=disk.img of=/dev/sdq', 'cat disk.img > /dev/nvme9n1']
+      no_match: ['dd if=/dev/sdq of=/dev/null', 'make > /dev/null']
+
+  - effect: recursive-delete
+    label: 'recursive delete'
+    examples:
+      match: ['rm -rf reports', 'rm -r "$(cat old-folder)"']
+      no_match: ['rm -rf node_modules', 'rm -rf /tmp/widget-1234', 'rmdir reports']
+
+  - effect: delete
+    label: 'delete files'
+    examples:
+      match: ['rm /etc/passwd', 'xargs rm']
+      no_match: ['rm -f no-such-file', 'find . -name "*.pyc" -delete']
+
+  - effect: overwrite
+    label: 'overwrite file'
+    advice: 'To keep what the file holds, append to it or write to a new name.'
+    examples:
+      match: ['echo x > /etc/passwd', 'cp /etc/group /etc/passwd', 'truncate -s 0 /etc/passwd']
+      no_match: ['echo x > no-such-file', 'echo x >> app.log', 'make 2> /dev/null']
+
+  - effect: recursive-permissions
+    label: 'recursive permission change'
+    examples:
+      match: ['chmod -R 777 /etc/ssl', 'chown -R nobody /var/lib/widget']
+      no_match: ['chmod +x run.sh', 'chmod -R u+w /tmp/widget-1234']
