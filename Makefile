@@ -1,0 +1,58 @@
+# Each target sets up what it needs. Only Python 3.11 or later and make are assumed.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+READY := $(VENV)/.ready
+PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: run test lint bench fuzz test-clients test-package lock
+
+# The shared shell must not take itself for a part of this make.
+run: $(READY)
+	@env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS -u ARGS $(BIN)/conn $(ARGS)
+
+test: $(READY)
+	$(BIN)/pytest -n 2 $(ARGS)
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(READY)
+	$(BIN)/python -m bench $(ARGS)
+
+# Each fuzzer runs for SECONDS and leaves what it finds in .cache/fuzz.
+SECONDS ?= 60
+fuzz: $(READY)
+	$(PIP_INSTALL) atheris
+	@mkdir -p .cache/fuzz
+	for script in fuzz/[!_]*.py; do \
+		$(BIN)/python $$script -max_total_time=$(SECONDS) -artifact_prefix=.cache/fuzz/ || exit; \
+	done
+
+# Claude Code, Codex and Gemini CLI against a mock model. Needs Linux, npm and about 1 GB.
+test-clients: $(READY)
+	npm install --prefix .cache/clients --no-fund --no-audit \
+		@anthropic-ai/claude-code @openai/codex @google/gemini-cli
+	unshare --map-root-user --net sh -c 'ip link set lo up && $(BIN)/pytest -m clients $(ARGS)'
+
+# Installs a wheel, and the last commit through git, and runs each from outside the checkout.
+test-package: $(READY)
+	$(BIN)/pytest -m package $(ARGS)
+
+lock: $(READY)
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev \
+		--no-header --no-annotate --output-file requirements.lock pyproject.toml
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Conn needs Python 3.11 or later: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV)
+
+$(BIN)/conn: | $(BIN)/python
+	$(PIP_INSTALL) --no-deps --editable .
+
+$(READY): requirements.lock | $(BIN)/conn
+	$(PIP_INSTALL) --no-deps --requirement requirements.lock
+	@touch $@

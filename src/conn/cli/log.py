@@ -1,0 +1,188 @@
+"""`conn log`: the audit log for people, or as JSON."""
+
+import argparse
+import json
+import re
+import signal
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from datetime import UTC, date, datetime, timedelta
+from itertools import islice
+
+from conn.audit.describe import COMMAND_ACTIONS, actor_name, describe, time_of
+from conn.audit.files import current_file
+from conn.audit.read import LogReader, Record
+from conn.cli.colour import paint
+from conn.text import visible
+
+TERMINAL_LIMIT = 40
+FOLLOW_SECONDS = 0.2
+UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+OUTCOME_COLOURS = {
+    "approved": "green",
+    "asked": "yellow",
+    "expired": "yellow",
+    "cancelled": "yellow",
+    "refused": "red",
+    "denied": "red",
+}
+EXAMPLES = """\
+examples:
+  conn log --verdict deny --since 1d    what was stopped since yesterday
+  conn log --actor claude --follow      watch one agent
+  conn log --json | jq .cmd             every record, for programs
+"""
+
+# A record, and for a command that has ended its `exec_end` record.
+Entry = tuple[Record, Record | None]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = EXAMPLES
+    add = parser.add_argument
+    add("--session", metavar="NAME", help="only this session")
+    add("--actor", metavar="WHO", help="only 'human', 'conn', 'agent' or one agent's name")
+    add("--action", metavar="NAME", help="only this action, such as exec or hook")
+    add("--verdict", choices=["allow", "confirm", "deny"], help="only lines with this verdict")
+    add("--since", metavar="WHEN", type=moment, help="30m, 2h, 7d, or a local date and time")
+    add("--grep", metavar="TEXT", help="only records that hold this text, in any letter case")
+    add(
+        "-n",
+        "--limit",
+        metavar="N",
+        type=count,
+        help=f"only the last N (default: {TERMINAL_LIMIT} on a terminal, else all)",
+    )
+    add("-f", "--follow", action="store_true", help="go on printing records as they are written")
+    add("--json", action="store_true", help="print the records themselves, one to a line")
+
+
+def moment(text: str) -> datetime:
+    try:
+        if ago := re.fullmatch(r"(\d+) ?([smhdw])", text):
+            return datetime.now(UTC) - timedelta(**{UNITS[ago[2]]: int(ago[1])})
+        return datetime.fromisoformat(text).astimezone()
+    except (ValueError, OverflowError):
+        forms = "30m, 2h, 7d, 2026-03-01 or '2026-03-01 14:30'"
+        raise argparse.ArgumentTypeError(f"{text!r} is not a time: write {forms}") from None
+
+
+def count(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a count: write 0 or more")
+    return int(text)
+
+
+def run(options: argparse.Namespace) -> int:
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    try:
+        with LogReader(options.config_dir) as reader:
+            (print_json if options.json else print_for_people)(reader, options)
+    except OSError as error:
+        where = visible(error.filename or current_file(options.config_dir))
+        print(f"conn log: {where}: {error.strerror}", file=sys.stderr)
+        return 1
+    return 0
+
+
+def is_wanted(record: Record, options: argparse.Namespace) -> bool:
+    for field in ("session", "action", "verdict"):
+        if getattr(options, field) not in (None, record.get(field)):
+            return False
+    actor = str(record.get("actor"))
+    if options.actor not in (None, actor, actor.partition(":")[0], actor_name(record)):
+        return False
+    if options.since and not ((written := time_of(record)) and written >= options.since):
+        return False
+    return not options.grep or any(
+        options.grep.casefold() in str(value).casefold() for value in record.values()
+    )
+
+
+def followed(reader: LogReader, options: argparse.Namespace) -> Iterator[Record]:
+    while options.follow:
+        sys.stdout.flush()
+        time.sleep(FOLLOW_SECONDS)
+        yield from reader.added()
+
+
+def print_json(reader: LogReader, options: argparse.Namespace) -> None:
+    def wanted(found: Iterable[Record]) -> Iterator[Record]:
+        return (record for record in found if is_wanted(record, options))
+
+    past: Iterable[Record] = wanted(reader.oldest_first())
+    if options.limit is not None:
+        past = reversed(list(islice(wanted(reader.newest_first()), options.limit)))
+    for found in (past, wanted(followed(reader, options))):
+        for record in found:
+            print(json.dumps(record))
+
+
+def print_for_people(reader: LogReader, options: argparse.Namespace) -> None:
+    cut_short = options.limit is None and sys.stdout.isatty()
+    found = entries(reader.newest_first(), options)
+    shown = list(islice(found, TERMINAL_LIMIT if cut_short else options.limit))[::-1]
+    if cut_short and next(found, None):
+        print(paint(f"The last {TERMINAL_LIMIT} entries; for more: conn log -n 500", "dim"))
+    if not shown and not options.follow and options.limit != 0:
+        nothing = "No record matches" if any(reader.newest_first()) else "Nothing is recorded yet"
+        print(f"{nothing} in {visible(current_file(options.config_dir))}", file=sys.stderr)
+    table = Table(record for record, _ in shown)
+    for record, end in shown:
+        table.print(record, end)
+    running = {command_key(record) for record, end in shown if not end}
+    for record in followed(reader, options):
+        if record["action"] == "exec_end" and options.action != "exec_end":
+            # An end says little by itself: show it after its command, and only for a failure.
+            if command_key(record) in running and record.get("exit_code") != 0:
+                table.print(record)
+            running.discard(command_key(record))
+        elif is_wanted(record, options):
+            table.print(record)
+            running.add(command_key(record))
+
+
+def command_key(record: Record) -> tuple[str, str]:
+    return str(record.get("session")), str(record.get("id"))
+
+
+def entries(newest_first: Iterable[Record], options: argparse.Namespace) -> Iterator[Entry]:
+    ends: dict[tuple[str, str], Record] = {}
+    for record in newest_first:
+        if record["action"] == "exec_end" and options.action != "exec_end":
+            ends[command_key(record)] = record
+            continue
+        end = ends.pop(command_key(record), None) if record["action"] in COMMAND_ACTIONS else None
+        if is_wanted(record, options):
+            yield record, end
+
+
+class Table:
+    """Prints entries in columns, under a heading for each day."""
+
+    def __init__(self, records: Iterable[Record]) -> None:
+        self._day: date | None = None
+        self._session_width = self._actor_width = 0
+        for record in records:
+            self._names(record)
+
+    def print(self, record: Record, end: Record | None = None) -> None:
+        written = time_of(record)
+        if written and written.date() != self._day:
+            self._day = written.date()
+            print(paint(f"{written:%a %Y-%m-%d}", "bold"))
+        clock = f"{written:%H:%M:%S}" if written else "--:--:--"
+        outcome, text, details = describe(record, end)
+        start = f"{clock}  {self._names(record)}  "
+        verb = paint(f"{visible(outcome):<9}", OUTCOME_COLOURS.get(outcome))
+        print(f"{paint(start, 'dim')}{verb} {paint(visible(text), None if outcome else 'dim')}")
+        if details:
+            print(" " * (len(start) + 10) + paint(visible(" · ".join(details)), "dim"))
+
+    def _names(self, record: Record) -> str:
+        session = visible(str(record.get("session") or "-"))
+        actor = visible(actor_name(record))
+        self._session_width = max(self._session_width, len(session))
+        self._actor_width = max(self._actor_width, len(actor))
+        return f"{session:<{self._session_width}}  {actor:<{self._actor_width}}"
