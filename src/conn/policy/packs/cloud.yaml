@@ -1,0 +1,157 @@
+# Cloud providers, object stores and hosting platforms.
+
+confirm:
+  # AWS
+  - command: aws
+    args: '^s3 (rm|rb)( |$)|^s3 sync .*--delete( |$)|^s3 mv (.* )?s3://\S+ \S|^s3api (delete-|put-bucket-lifecycle)'
+    label: delete S3 data
+    advice: Add --dryrun to list what would go.
+    examples:
+      match: ['aws --profile prod s3 rb s3://media --force', 'aws s3 sync . s3://media --delete']
+      no_match: ['aws s3 rm s3://media/a --dryrun', 'aws s3 sync dist s3://media', 'aws s3 rm help']
+  - command: aws
+    args: '^(rds|dynamodb|docdb|neptune|redshift|elasticache|memorydb|opensearch|es|keyspaces) (batch-)?delete-'
+    label: delete AWS database
+    advice: Take a final snapshot, and check the profile and region.
+    examples:
+      match: ['aws dynamodb delete-table --table-name orders']
+      no_match: ['aws rds describe-db-instances']
+  - command: aws
+    args: '^ec2 (terminate|stop|reboot)-instances( |$)'
+    label: stop or terminate EC2 instance
+    advice: Check the ids with aws ec2 describe-instances first.
+    examples:
+      match: ['aws ec2 terminate-instances --instance-ids i-01']
+      no_match: ['aws ec2 stop-instances --instance-ids i-01 --dry-run']
+  - command: aws
+    args: '^(iam|kms|secretsmanager|ssm|organizations|cognito-idp|acm) (admin-)?(delete|remove|detach|disable|deactivate|schedule-key-deletion|close|leave)'
+    label: delete AWS identity or secret
+    advice: Find what still uses it first.
+    examples: {match: ['aws kms schedule-key-deletion --key-id 1'], no_match: ['aws iam list-users']}
+  - command: aws
+    args: |-
+      (?x) ^\S+\s (batch-|force-)? (delete|terminate|deregister|purge|release|revoke|destroy|stop-db|reboot-db|stop-logging)(-|\s|$)
+      | ^route53\s change-resource-record-sets\s .*DELETE
+      | ^(ecs|autoscaling)\s .*--desired-(count|capacity)[\s=]0(\s|$)
+    label: delete AWS resource
+    advice: Describe it first, and check the profile and region.
+    examples:
+      match: ['aws eks delete-cluster --name prod', 'aws sqs purge-queue --queue-url q']
+      no_match: ['aws logs tail delete-worker', 'aws cloudformation wait stack-delete-complete']
+  - command: [aws-nuke, cloud-nuke]
+    unless: '^(inspect-\S+|version|resource-types)( |$)'
+    label: empty AWS account
+    advice: Check which account the credentials belong to.
+    examples: {match: ['cloud-nuke aws --force'], no_match: ['cloud-nuke inspect-aws']}
+
+  # Google Cloud
+  - command: [gsutil, gcloud]
+    args: '^((alpha |beta )?storage )?((rm|rb|del|buckets delete)( |$)|rsync (.* )?(-[a-z]*d[a-z]*|--delete-unmatched\S*)( |$)|mv (.* )?gs://\S+ \S)'
+    label: delete Cloud Storage data
+    advice: List the objects first, or add -n to an rsync.
+    examples:
+      match: ['gsutil -m rsync -rd . gs://media', 'gcloud storage rm gs://media/a']
+      no_match: ['gsutil rsync -n -d . gs://media', 'gsutil ls gs://media']
+  - command: [gcloud, bq]
+    args: '^(alpha |beta )?(sql|spanner|firestore|bigtable|redis|alloydb) ([a-z-]+ )*(delete|bulk-delete|restore)( |$)|^(rm|truncate)( |$)|^(load|query) .*--replace'
+    label: delete Google Cloud database
+    advice: Export it first, and check the project.
+    examples: {match: ['gcloud sql instances delete db1', 'bq rm -r -f shop'], no_match: ['bq ls shop']}
+  - command: gcloud
+    args: '^([a-z0-9-]+ )+(delete|destroy|purge|disable|stop|reset|remove-iam-policy-binding|set-iam-policy)( |$)|^container clusters resize .*--num-nodes[ =]0( |$)'
+    unless: '^(config|help|topic|components|logging read|(alpha |beta )?emulators) '
+    label: delete Google Cloud resource
+    advice: Describe it first, and check the project with gcloud config get project.
+    examples:
+      match: ['gcloud --project p projects delete p', 'gcloud secrets versions destroy 3 --secret s']
+      no_match: ['gcloud compute instances list', 'gcloud functions describe delete-user']
+
+  # Azure
+  - command: [az, azcopy]
+    args: '^storage ([a-z-]+ )*(delete|delete-batch|remove)( |$)|^(rm|remove) |^(storage blob )?sync .*--delete-destination[ =]true'
+    label: delete Azure storage
+    advice: List the blobs first, or rehearse with --dryrun.
+    examples:
+      match: ['az storage blob delete-batch -s media', 'azcopy rm https://a.example.com/c --recursive']
+      no_match: ['az storage blob delete-batch -s media --dryrun']
+  - command: az
+    args: '^([a-z0-9-]+ )+(delete(-[a-z-]+)?|purge|deallocate|stop|reimage)( |$)|^deployment .*--mode[ =][Cc]omplete'
+    unless: '^(find|config|cache|deployment \S+ (what-if|validate)) '
+    label: delete Azure resource
+    advice: Show it first, and check the subscription with az account show.
+    examples:
+      match: ['az vm delete -g prod -n web', 'az sql db delete -n shop']
+      no_match: ['az keyvault list-deleted', 'az vm show --name delete']
+
+  # Other object stores
+  - command: [s3cmd, s5cmd, mc, mcli, b2, swift]
+    args: '^(rm|rb|del|delete(-\S+)?|(bucket|file) delete)( |$)|^(sync|mirror) (.* )?--(delete|remove)'
+    label: delete stored objects
+    advice: List the objects first, or rehearse with --dry-run.
+    examples:
+      match: ['mc rm -r --force store/media', 's3cmd sync --delete-removed . s3://media']
+      no_match: ['mc ls store/media', 's3cmd del --dry-run s3://media/a']
+
+  # Other providers
+  - command: doctl
+    args: '^([a-z0-9-]+ )+(delete(-[a-z-]+)?|rm|del|rebuild|restore|power-off|shutdown)( |$)'
+    label: delete DigitalOcean resource
+    advice: List it first, and check the context.
+    examples: {match: ['doctl compute droplet delete web -f'], no_match: ['doctl compute droplet list']}
+  - command: [hcloud, linode-cli, vultr-cli, scw, oci, openstack, ibmcloud, civo, exo, aliyun]
+    args: '^([a-z0-9-]+ )+([a-z-]+-)?(delete|rm|remove|destroy|terminate|rebuild|purge)( |$)|^\S+ Delete'
+    unless: '^(context|config|plugin|help) '
+    label: delete hosted server or volume
+    advice: List it first, and check the account.
+    examples:
+      match: ['hcloud server delete web', 'oci compute instance terminate --instance-id 1']
+      no_match: ['hcloud server list']
+
+  # Platforms
+  - command: heroku
+    args: '^(([a-z:-]+:)?(destroy|delete|remove|reset|restore|unset|kill|killall)|pg:(copy|push)|maintenance:on|(ps:)?scale .*=0)( |$)'
+    label: delete on Heroku
+    advice: Check the app's name, and capture a backup with heroku pg:backups:capture.
+    examples: {match: ['heroku apps:destroy shop', 'heroku pg:backups:restore b1'], no_match: ['heroku pg:info']}
+  - command: [fly, flyctl]
+    args: '^([a-z]+ ){0,2}(destroy|delete|remove|rm|unset)( |$)|^scale count (\S+=)?0( |$)'
+    label: delete on Fly.io
+    advice: Check the app's name, and snapshot its volumes first.
+    examples: {match: ['fly volumes destroy vol_1', 'flyctl apps destroy shop'], no_match: ['fly status']}
+  - command: [vercel, netlify, ntl, railway, render, dokku, kamal]
+    args: '^([a-z]+[ :])?(remove|rm|delete|destroy|down|unset)( |$)'
+    label: delete hosted site
+    advice: Check the project and the environment first.
+    examples: {match: ['vercel env rm API_KEY production', 'netlify sites:delete 1'], no_match: ['vercel ls']}
+  - command: [vercel, netlify, ntl]
+    args: '(^| )--prod( |$)|^(promote|rollback)( |$)'
+    unless: '^(build|ls|list|pull|logs)( |$)'
+    label: deploy to production
+    advice: Without --prod this makes a preview.
+    examples: {match: ['vercel --prod', 'netlify deploy --prod'], no_match: ['vercel build --prod']}
+  - command: wrangler
+    args: '^([a-z0-9:-]+ ){0,3}(delete|purge|restore)( |$)'
+    unless: ' --local( |$)'
+    label: delete on Cloudflare
+    advice: Check the account and the name first.
+    examples: {match: ['npx wrangler d1 delete shop', 'wrangler kv:namespace delete'], no_match: ['wrangler d1 list']}
+  - command: firebase
+    args: '^[a-z:]+:(delete|remove|disable|destroy|set)( |$)'
+    label: delete on Firebase
+    advice: Check the project with firebase use, and export the data first.
+    examples: {match: ['firebase firestore:delete --all-collections'], no_match: ['firebase projects:list']}
+  - command: [supabase, pscale, neonctl, neon, turso, atlas, upstash, databricks]
+    args: '^([a-zA-Z-]+ ){1,2}(delete|destroy|rm|unset)( |$)|^stop .*--no-backup'
+    label: delete hosted database
+    advice: Dump it first, and check the project.
+    examples: {match: ['turso db destroy shop', 'supabase projects delete abc'], no_match: ['pscale database list']}
+
+  # Any API
+  - command: [curl, wget, http, https, xh]
+    args: '(^| )(-[a-zA-Z]*X ?|--(request|method)[ =])(?i:delete)( |$)|^(-\S+ )*DELETE '
+    unless: '(^| |://)(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])([:/ ]|$)|DELETE :'
+    label: HTTP DELETE
+    advice: GET the same address first, to see what would go.
+    examples:
+      match: ['curl -X DELETE https://api.example.com/v1/zones/7', 'http DELETE api.example.com/users/7']
+      no_match: ['curl -X DELETE localhost:8000/items/1', 'curl https://api.example.com/deleted']

@@ -1,0 +1,76 @@
+# Infrastructure as code, and the services that hold its state and secrets.
+
+confirm:
+  - command: [terraform, tofu, terragrunt]
+    args: '^((run-all|run|stack run)( --)? )?(destroy(-all)?( |$)|apply (.* )?--?destroy(=true)?( |$))'
+    label: destroy infrastructure
+    advice: Show what would go with terraform plan -destroy first.
+    examples:
+      match: ['tofu -chdir=prod destroy', 'terraform apply -destroy', 'terragrunt run --all -- destroy']
+      no_match: ['terraform plan -destroy', 'terraform destroy -help']
+  - command: [pulumi, cdk, cdktf, sam, serverless, sls, sst, azd, copilot, amplify, terramate]
+    args: '^(destroy|down|dn|delete|remove|(app|env|svc|job) (delete|remove))( |$)'
+    label: destroy infrastructure
+    advice: Check the stack and the account first, and preview if the tool can.
+    examples:
+      match: ['pulumi destroy -y -s prod', 'npx aws-cdk@2 destroy', 'sls remove --stage prod']
+      no_match: ['pulumi destroy --preview-only', 'cdk diff']
+  - command: [terraform, tofu, terragrunt]
+    args: '^((run-all|run|stack run)( --)? )?apply(-all)?( |$)'
+    label: apply infrastructure changes
+    advice: Save a plan with terraform plan -out FILE, show it, and apply that file.
+    examples: {match: ['terraform apply -auto-approve'], no_match: ['terraform plan -out apply.tfplan']}
+  - command: [pulumi, cdk, cdktf, sam, serverless, sls, sst, azd]
+    args: '^(up|update|deploy|provision)( |$)'
+    label: apply infrastructure changes
+    advice: Show the changes first, with pulumi preview or cdk diff.
+    examples: {match: ['pulumi up --yes', 'cdk deploy --all'], no_match: ['pulumi preview', 'cdk synth']}
+  - command: [terraform, tofu, terragrunt]
+    args: '^(state (rm|push|mv|replace-provider)|workspace delete|force-unlock|taint|backend delete)( |$)'
+    unless: ' -dry-run( |$)'
+    label: change infrastructure state
+    advice: Keep a copy first with terraform state pull > FILE.
+    examples:
+      match: ['terraform state rm module.db', 'tofu force-unlock 1234']
+      no_match: ['terraform state list', 'terraform state rm -dry-run module.db']
+  - command: pulumi
+    args: '^(stack (rm|remove|import)|state (delete|remove|rm|unprotect)|env rm|cancel)( |$)'
+    label: change infrastructure state
+    advice: Keep a copy first with pulumi stack export.
+    examples: {match: ['pulumi stack rm dev'], no_match: ['pulumi stack ls']}
+  - command: ansible
+    args: '\bstate=(absent|stopped|restarted)\b|(-m|--module-name)[ =]?(ansible\.builtin\.)?reboot\b'
+    label: remove or stop on many hosts
+    advice: Rehearse with --check, and narrow the hosts with --limit.
+    examples:
+      match: ['ansible all -m file -a "path=/srv/app state=absent"']
+      no_match: ['ansible all -m ping', 'ansible all -C -m user -a "name=a state=absent"']
+  - command: ansible-playbook
+    unless: '(^| )--(syntax-check|list-(hosts|tasks|tags))( |$)'
+    label: run Ansible playbook
+    advice: Rehearse with --check --diff, and narrow the hosts with --limit.
+    examples:
+      match: ['ansible-playbook -i prod site.yml']
+      no_match: ['ansible-playbook site.yml --check', 'ansible-playbook --syntax-check site.yml']
+  - command: [make, gmake, just, task, npm, pnpm, yarn, bun]
+    args: '^(run )?((\S+[:_-])?(destroy|teardown|nuke)([:_-]\S+)?)( |$)'
+    label: run teardown script
+    advice: Read the script first, and say what it removes.
+    examples: {match: ['make destroy', 'npm run infra:destroy'], no_match: ['make -n destroy', 'make clean']}
+  - command: [vault, bao]
+    args: '^(delete|kv (delete|destroy|metadata delete)|(secrets|auth|audit) disable|(policy|namespace) delete|(lease|token) revoke|operator (seal|rekey|raft (remove-peer|snapshot restore)))( |$)'
+    label: delete Vault secret
+    advice: Check VAULT_ADDR and the path first; destroyed versions do not come back.
+    examples: {match: ['vault kv metadata delete kv/app', 'vault secrets disable kv'], no_match: ['vault kv list kv']}
+  - command: [consul, nomad, etcdctl]
+    args: '^(del|rm|leave|force-leave|stop|(kv|namespace|volume|user|role) delete|job stop|var purge|node drain|member remove|snapshot restore)( |$)'
+    label: delete cluster state
+    advice: Save a snapshot first.
+    examples:
+      match: ['etcdctl del --prefix /', 'consul kv delete -recurse app/', 'nomad job stop -purge api']
+      no_match: ['etcdctl get --prefix /app', 'nomad job status']
+  - command: certbot
+    args: '^(delete|revoke|unregister)( |$)'
+    label: revoke certificate
+    advice: Sites that still use it stop working. List them with certbot certificates.
+    examples: {match: ['certbot revoke --cert-name example.com'], no_match: ['certbot certificates']}

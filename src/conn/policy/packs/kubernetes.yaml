@@ -1,0 +1,74 @@
+# Kubernetes clusters and what deploys to them.
+
+confirm:
+  - command: [kubectl, oc, kubecolor, microk8s.kubectl]
+    args: '^delete (.* )?(ns|namespaces?|projects?)([ /,]|$)'
+    label: delete Kubernetes namespace
+    advice: Everything in it goes too. List that with kubectl get all,pvc -n NAME first.
+    examples: {match: ['kubectl --context prod delete ns shop'], no_match: ['kubectl get ns']}
+  - command: [kubectl, oc, kubecolor, microk8s.kubectl]
+    args: '^delete (.*[ ,])?(pvc?|persistentvolume(claim)?s?|volumesnapshots?)([ /,]|$)'
+    label: delete Kubernetes volume
+    advice: The data goes with it unless the reclaim policy is Retain.
+    examples: {match: ['kubectl delete pvc/data-0', 'oc delete all,pvc --all'], no_match: ['kubectl get pvc']}
+  - command: [kubectl, oc, kubecolor, microk8s.kubectl]
+    args: '^delete (po|pods?)[ /]'
+    unless: ' (--all|-A|--all-namespaces|[a-z.]+/\S+ [a-z.]+/\S+)( |$)'
+    label: delete Kubernetes pod
+    advice: For a restart, kubectl rollout restart keeps the service up.
+    examples: {match: ['kubectl delete pod api-0 -n shop'], no_match: ['kubectl delete pods --all']}
+  - command: [kubectl, oc, kubecolor, microk8s.kubectl]
+    args: '^delete( |$)|^apply (.* )?--(prune|force)(=true)?( |$)|^replace (.* )?--force(=true)?( |$)'
+    label: delete Kubernetes resource
+    advice: Add --dry-run=server to list what would go.
+    examples:
+      match: ['kubectl delete -k overlays/prod', 'kubectl apply --prune --all -f .', 'kubectl delete deploy api --dry-run=none']
+      no_match: ['kubectl delete deploy api --dry-run=client', 'kubectl auth can-i delete pods', 'kubectl apply -f app.yaml']
+  - command: [kubectl, oc, kubecolor, microk8s.kubectl]
+    args: '^scale (.* )?--replicas[ =]0( |$)|^patch .*"?replicas"?: ?0\b'
+    label: scale to zero
+    advice: This takes the service down. Note its replica count first.
+    examples: {match: ['kubectl scale sts db --replicas 0'], no_match: ['kubectl scale deploy api --replicas=3']}
+  - command: [kubectl, oc, kubecolor, microk8s.kubectl]
+    args: '^(adm )?(drain|cordon)( |$)|^(adm )?taint .*:NoExecute( |$)'
+    label: drain Kubernetes node
+    advice: Check that the other nodes have room for its pods.
+    examples: {match: ['kubectl drain node-3 --ignore-daemonsets'], no_match: ['kubectl uncordon node-3']}
+  - command: [kubectl, oc, kubecolor, microk8s.kubectl]
+    args: '^patch .*finalizers'
+    label: remove Kubernetes finalizers
+    advice: Find out why the finalizer waits; removing it skips its clean-up.
+    examples:
+      match: ['kubectl patch pv a -p ''{"metadata":{"finalizers":null}}''']
+      no_match: ['kubectl get pv a -o jsonpath={.metadata.finalizers}']
+  - command: [kubectl, oc, kubecolor, microk8s.kubectl]
+    args: '^config (delete-(context|cluster|user)|unset (users|clusters|contexts))'
+    label: delete kubeconfig entry
+    advice: Copy the kubeconfig first; its credentials may be the only ones.
+    examples: {match: ['kubectl config delete-user admin'], no_match: ['kubectl config get-contexts']}
+  - command: [helm, helmfile]
+    args: '^(uninstall|delete|del|un|destroy)( |$)'
+    label: uninstall Helm release
+    advice: Save its values with helm get values first.
+    examples:
+      match: ['helm -n shop uninstall api', 'helmfile -e prod destroy']
+      no_match: ['helm uninstall api --dry-run', 'helm repo remove old', 'helm plugin uninstall diff']
+  - command: [flux, argocd, argo, istioctl, kapp, skaffold, tilt, devspace, kn, tkn, cilium, operator-sdk]
+    args: '^([a-z]+ )?(delete|uninstall|down|purge|rm)( |$)|^app sync .*--(prune|force|replace)'
+    unless: '^(get|logs|list|describe) '
+    label: delete deployed application
+    advice: Its resources in the cluster go with it. Check the context first.
+    examples:
+      match: ['argocd app delete shop', 'flux uninstall -s', 'istioctl uninstall --purge']
+      no_match: ['argocd app diff shop', 'flux get kustomizations']
+  - command: [eksctl, kops, kind, k3d, minikube, kubeadm, k0s, k0sctl, talosctl, microk8s, clusterctl, rke, rosa]
+    args: '^((cluster|node) )?(delete|destroy|reset|remove|drain)( |$)'
+    label: delete Kubernetes cluster
+    advice: Its workloads and volumes go with it. Check the cluster's name first.
+    examples:
+      match: ['kops delete cluster prod --yes', 'kubeadm reset -f', 'k3d cluster delete dev']
+      no_match: ['eksctl get cluster', 'kind get clusters']
+  - command: [k3s-uninstall.sh, k3s-agent-uninstall.sh, k3s-killall.sh, rke2-uninstall.sh]
+    label: delete Kubernetes cluster
+    advice: The cluster's data on this node goes with it.
+    examples: {match: ['/usr/local/bin/k3s-uninstall.sh'], no_match: ['cat k3s-uninstall.sh']}

@@ -1,0 +1,267 @@
+# The machine itself: privilege, disks, power, services, users, the network, processes, packages.
+
+confirm:
+  # Privilege
+  - command: [sudo, sudoedit, doas, su, pkexec, run0, runuser]
+    unless: '^(-[nS] )*(-[kKV]|-[nS]?ll?( .*)?|--list( .*)?|--reset-timestamp|-n true)$'
+    label: privilege escalation
+    advice: Try it without root first, or say why root is needed.
+    examples:
+      match: ['sudo make install', 'su -', 'doas vi /etc/hosts', 'sudo ls -l']
+      no_match: ['sudo -l', 'sudo -k', 'sudo -n true', 'man sudo']
+
+  # Disks
+  - command: [mkfs, 'mkfs.*', mke2fs, mkswap, mkdosfs, mkntfs, newfs, 'newfs_*']
+    label: format disk
+    advice: Check the device with lsblk first; everything on it is lost.
+    examples:
+      match: ['mkfs.ext4 /dev/sdc1', 'mkswap /dev/vdb']
+      no_match: ['mkfs.ext4 -n /dev/sdc1']
+  - command: [blkdiscard, nwipe, scrub, hdparm, nvme, badblocks, sg_format, sg_sanitize]
+    unless: '^(-[iItTCg]+ /\S+|(list|id-|smart-log|error-log|fw-log|show-|get-|version).*|(-[sv]+ )*/dev/\S+ -[sv]+|-[sv]+ /dev/\S+)$'
+    label: erase disk
+    advice: Check the device with lsblk first; everything on it is lost.
+    examples:
+      match: ['blkdiscard /dev/sdc', 'nvme format /dev/nvme0n1', 'badblocks -wsv /dev/sdc']
+      no_match: ['nvme list', 'nvme smart-log /dev/nvme0', 'hdparm -I /dev/sda']
+  - command: wipefs
+    args: '(^| )(-[a-z]*[ao]|--all|--offset)'
+    label: erase disk
+    advice: Without -a, wipefs only lists the signatures.
+    examples: {match: ['wipefs -af /dev/sdc'], no_match: ['wipefs /dev/sdc']}
+  - command: [fdisk, sfdisk, cfdisk, gdisk, cgdisk]
+    unless: '(^| )(-[a-z]*l[a-z]*|-[dxJFVs]|--(list\S*|dump|json|verify))( |$)'
+    label: change partitions
+    advice: Save the table first with sfdisk --dump.
+    examples:
+      match: ['fdisk /dev/sdc', 'sfdisk --delete /dev/sdc 2']
+      no_match: ['fdisk -l', 'sfdisk --dump /dev/sdc']
+  - command: sgdisk
+    args: '(^| )(-[a-z]*[zZodnNRgml]|--(zap|clear|delete|new|largest-new|replicate|load-backup|mbrtogpt))'
+    label: change partitions
+    advice: Save the table first with sgdisk --backup.
+    examples: {match: ['sgdisk --zap-all /dev/sdc'], no_match: ['sgdisk -p /dev/sdc']}
+  - command: [parted, gpart]
+    args: '(^| )(mklabel|mktable|mkpart|rm|resizepart|resize|destroy|delete)( |$)'
+    label: change partitions
+    advice: Look at the table first with parted DEVICE print.
+    examples: {match: ['parted -s /dev/sdc rm 1'], no_match: ['parted /dev/sdc print']}
+  - command: diskutil
+    args: '(?i)^(quiet )?((apfs|ap|cs|coreStorage|appleRAID|ar) )?(erase|secureErase|zeroDisk|randomDisk|reformat|partitionDisk|splitPartition|mergePartitions|resize|delete)'
+    label: erase disk
+    advice: Check the disk with diskutil list first.
+    examples:
+      match: ['diskutil zeroDisk disk4', 'diskutil apfs deleteVolume disk3s7']
+      no_match: ['diskutil list', 'diskutil apfs list']
+  - command: [lvremove, vgremove, pvremove, lvreduce, vgreduce, pvcreate]
+    label: remove LVM volume
+    advice: See what is on it with lvs first, or rehearse with --test.
+    examples: {match: ['vgremove -f vg1'], no_match: ['lvremove --test vg1/old', 'lvs']}
+  - command: [lvm, lvresize, dmsetup]
+    args: '^((lv|vg|pv)(remove|reduce)|pvcreate|remove|remove_all|wipe_table)( |$)|(^| )(-[lL] ?|--(size|extents)[ =])-'
+    label: remove LVM volume
+    advice: See what is on it with lvs first.
+    examples:
+      match: ['lvm lvremove vg1/old', 'lvresize -L -10G vg1/home']
+      no_match: ['lvm lvs', 'lvresize -L +10G vg1/home']
+  - command: mdadm
+    args: '(^| )(-[CSfrG]|--(create|zero-superblock|stop|fail|set-faulty|remove|grow))( |$)'
+    label: change RAID array
+    advice: Look at the array with mdadm --detail first.
+    examples: {match: ['mdadm --zero-superblock /dev/sdc1'], no_match: ['mdadm --detail /dev/md0']}
+  - command: cryptsetup
+    args: '(^| )(luksFormat|luksErase|erase|luksKillSlot|luksRemoveKey|luksHeaderRestore|reencrypt)( |$)'
+    label: erase encrypted disk
+    advice: Save the header with cryptsetup luksHeaderBackup first.
+    examples: {match: ['cryptsetup -q luksFormat /dev/sdc'], no_match: ['cryptsetup luksDump /dev/sdc']}
+  - command: zfs
+    args: '^(destroy|rollback)( |$)|^(receive|recv) (.* )?-[a-z]*F'
+    label: destroy ZFS data
+    advice: Add -nv to zfs destroy to list what would go.
+    examples:
+      match: ['zfs destroy -r tank/home', 'zfs rollback tank/db@monday']
+      no_match: ['zfs destroy -nv tank/home', 'zfs snapshot tank/db@now']
+  - command: zpool
+    args: '^(destroy|labelclear|create|remove|detach|offline|split)( |$)'
+    unless: '^(create|remove|split) (.* )?-n( |$)'
+    label: change ZFS pool
+    advice: Look at the pool with zpool status first.
+    examples: {match: ['zpool destroy tank'], no_match: ['zpool status -v']}
+  - command: btrfs
+    args: '^(su\S*|dev\S*) (del\S*|remove)( |$)|^check .*--(repair|init-)'
+    label: delete Btrfs data
+    advice: List the subvolumes first, and name only the one that should go.
+    examples: {match: ['btrfs sub del /mnt/@home'], no_match: ['btrfs subvolume list /mnt']}
+  - command: [fsck, 'fsck.*', e2fsck, xfs_repair, resize2fs, ntfsfix]
+    unless: '(^| )-[a-z]*[nNP][a-z]*( |$)'
+    label: repair file system
+    advice: Check without repairing first, with -n.
+    examples: {match: ['xfs_repair -L /dev/sdc1'], no_match: ['e2fsck -fn /dev/sdc1']}
+  - command: [umount, swapoff]
+    label: unmount
+    advice: See what uses it with fuser -m first.
+    examples: {match: ['umount -l /srv', 'swapoff -a'], no_match: ['mount', 'findmnt /srv']}
+  - command: [grub-install, efibootmgr, flashrom, csrutil, spctl, setenforce]
+    args: '^(0|[Pp]ermissive|disable|--(master|global)-disable)$|(^| )(/dev/|-[BwE]( |$)|--(delete-bootnum|write|erase))'
+    label: change boot or security set-up
+    advice: A mistake here can leave the machine unbootable or open; leave it to its owner.
+    examples: {match: ['grub-install /dev/sdc', 'setenforce 0'], no_match: ['csrutil status']}
+
+  # Power and services
+  - command: [shutdown, reboot, halt, poweroff, kexec]
+    unless: '^(-c|--show)( |$)'
+    label: shut down or reboot
+    advice: This ends every session on the machine, this one too.
+    examples: {match: ['reboot', 'shutdown -h +5'], no_match: ['shutdown -c', 'last reboot']}
+  - command: [systemctl, loginctl, launchctl, init, telinit]
+    args: '^((soft-)?reboot|poweroff|halt|kexec|suspend|hibernate|hybrid-sleep|rescue|emergency|isolate|[016sS])( |$)|^start (reboot|poweroff|halt)\.target'
+    label: shut down or reboot
+    advice: This ends every session on the machine, this one too.
+    examples: {match: ['systemctl -i poweroff', 'init 0'], no_match: ['systemctl status reboot.target']}
+  - command: [systemctl, supervisorctl, launchctl, sv, svcadm, monit, rc-update]
+    args: '^(stop|disable|mask|kill|clean|freeze|shutdown|remove|unload|bootout|down|del)( |$)'
+    label: stop service
+    advice: Check what depends on the service first.
+    examples:
+      match: ['systemctl disable --now nginx', 'launchctl bootout system/com.example.agent']
+      no_match: ['systemctl status nginx', 'systemctl daemon-reload', 'launchctl list']
+  - command: [service, rc-service, invoke-rc.d, update-rc.d, chkconfig]
+    args: '^(-f )?\S+ (stop|force-stop|disable|remove|off)( |$)'
+    label: stop service
+    advice: Check what depends on the service first.
+    examples: {match: ['service mysql stop'], no_match: ['service mysql status']}
+  - pattern: '^(sudo )?/etc/(init|rc)\.d/\S+ stop\b'
+    label: stop service
+    advice: Check what depends on the service first.
+    examples: {match: ['/etc/init.d/networking stop'], no_match: ['/etc/init.d/nginx status']}
+  - command: [brew, snap, pm2, nginx, apachectl, apache2ctl]
+    args: '^(services (stop|kill)|stop|graceful-stop|disable|delete|del|kill|-s (stop|quit)|-k stop)( |$)'
+    label: stop service
+    advice: Check what depends on the service first.
+    examples: {match: ['pm2 delete all', 'nginx -s stop'], no_match: ['brew services list', 'nginx -t']}
+  - command: [systemctl, service]
+    args: '^(\S+ )?(try-|reload-or-)?restart( |$)'
+    unless: '(^| )--user( |$)'
+    label: restart service
+    advice: A reload keeps the connections, if the service has one.
+    examples: {match: ['systemctl restart sshd'], no_match: ['systemctl --user restart app']}
+  - command: crontab
+    unless: '(^| )-[lenTV]( |$)'
+    label: replace or remove crontab
+    advice: Save it first with crontab -l > FILE.
+    examples: {match: ['crontab -r', 'crontab jobs.txt'], no_match: ['crontab -u app -l']}
+  - command: journalctl
+    args: '(^| )--vacuum-'
+    label: delete system logs
+    advice: See their size with journalctl --disk-usage first.
+    examples: {match: ['journalctl --vacuum-time=1s'], no_match: ['journalctl -u app -n 50']}
+
+  # Users and keys
+  - command: [userdel, deluser, groupdel, delgroup, rmuser]
+    label: delete user or group
+    advice: Locking the account with usermod -L can be undone.
+    examples: {match: ['userdel -r build', 'groupdel docker'], no_match: ['id build']}
+  - command: [dscl, sysadminctl, pw, loginctl]
+    args: '(^| )(-?delete|-deleteUser|userdel|groupdel|(terminate|kill)-(user|session))( |$)'
+    label: delete user or group
+    advice: Check whose account it is, and what it runs.
+    examples: {match: ['dscl . -delete /Users/build'], no_match: ['dscl . -list /Users']}
+  - command: [usermod, groupmod, passwd, chpasswd, gpasswd, chage, chsh, visudo, vipw]
+    unless: '^(-S|--status|-c\S*|--check)( |$)'
+    label: change account
+    advice: This can lock someone out; keep a second login open.
+    examples: {match: ['passwd -l root', 'usermod -G docker app'], no_match: ['passwd -S', 'visudo -c']}
+  - command: [gpg, gpg2, security, pass, gopass, op, ykman]
+    args: '(^| )--delete-secret|^(delete-\S+|rm|remove|delete|(item|vault|document) (delete|rm|remove)|\S+ reset)( |$)'
+    label: delete key or password
+    advice: Export a copy first; a secret cannot be made again.
+    examples:
+      match: ['gpg --delete-secret-keys 0A1B2C3D', 'security delete-keychain login.keychain']
+      no_match: ['gpg --list-secret-keys', 'pass ls']
+
+  # The network
+  - command: ['iptables*', 'ip6tables*', ebtables, arptables]
+    args: '(^| )(-[FXPDAIR]|--(flush|delete-chain|policy|delete|append|insert|replace))( |$)'
+    label: change firewall
+    advice: This can cut off remote logins. Save the rules with iptables-save first.
+    examples:
+      match: ['iptables -F', 'ip6tables -A INPUT -j DROP']
+      no_match: ['iptables -t nat -nvL', 'iptables -S']
+  - command: [iptables-restore, ip6tables-restore]
+    label: change firewall
+    advice: Try the file with --test first.
+    examples: {match: ['iptables-restore rules.v4'], no_match: ['iptables-restore --test rules.v4']}
+  - command: [ufw, nft]
+    args: '^(disable|enable|reset|default|delete|deny|reject|allow|insert|flush|destroy|add|replace)( |$)|^-f '
+    label: change firewall
+    advice: This can cut off remote logins. List the rules first.
+    examples: {match: ['ufw --force reset', 'nft flush ruleset'], no_match: ['ufw status', 'nft list ruleset']}
+  - command: [firewall-cmd, pfctl]
+    args: '(^| )(--(panic-on|remove-|delete-|set-default-zone|set-target|reset-to-defaults|complete-reload)|-[a-z]*[dF]( |$)|-e?f )'
+    unless: '(^| )-v?n'
+    label: change firewall
+    advice: This can cut off remote logins. List the rules first.
+    examples:
+      match: ['firewall-cmd --remove-service=ssh', 'pfctl -d']
+      no_match: ['firewall-cmd --list-all', 'pfctl -s rules']
+  - command: [ip, ifconfig, route, nmcli]
+    args: '^(l\S* set .*|\S+ )down( |$)|^(a\S*|r\S*|l\S*) (del|delete|flush)( |$)|^(del|delete|flush)( |$)|^(n\S*|r\S* \S+) off$|^(c|d)\S* (down|delete|disconnect) '
+    label: take network down
+    advice: This can cut off remote logins, this one too.
+    examples:
+      match: ['ip link set eth0 down', 'ip route flush table main', 'nmcli networking off']
+      no_match: ['ip -br addr', 'ip route show', 'nmcli device status']
+  - command: ifdown
+    label: take network down
+    advice: This can cut off remote logins, this one too.
+    examples: {match: ['ifdown eth0'], no_match: ['ifquery eth0']}
+
+  # Processes
+  - command: [pkill, killall, killall5, skill]
+    unless: '^(-0|-l|--list|-s 0|--signal[ =]0)( |$)|^(-[A-Z0-9]+ )?-P \S+$'
+    label: kill by name
+    advice: Find the process with pgrep -a, and kill it by its id.
+    examples: {match: ['pkill -f python', 'killall Finder'], no_match: ['pkill -0 nginx', 'kill 4321']}
+  - command: kill
+    args: '(\$\(|`)\s*(pgrep|pidof|ps)\b'
+    unless: '^-0 '
+    label: kill by name
+    advice: Find the process with pgrep -a, and kill it by its id.
+    examples: {match: ['kill -9 $(pgrep java)'], no_match: ['kill $(cat app.pid)', 'kill %1']}
+  - command: kill
+    args: '^(-\S+ |-[sn] \S+ )(-- )?-1$|(^| )1$'
+    unless: '^-(0|l) '
+    label: kill every process
+    advice: Kill the one process by its id.
+    examples: {match: ['kill -9 -1', 'kill -KILL 1'], no_match: ['kill -1 4321', 'kill -l 1']}
+  - command: fuser
+    args: '(^| )(-[a-zA-Z]*k|--kill)'
+    unless: '^-k( -[A-Z0-9]+)? (\d+/tcp|-n tcp \d+)$'
+    label: kill by name
+    advice: Without -k, fuser lists the processes; kill the one by its id.
+    examples: {match: ['fuser -km /home'], no_match: ['fuser -v /home', 'fuser -k 3000/tcp']}
+  - command: tmux
+    args: '^kill-server'
+    unless: '^-[LS] '
+    label: end all tmux sessions
+    advice: End only your own, with tmux kill-session -t NAME.
+    examples: {match: ['tmux kill-server'], no_match: ['tmux -L test kill-server']}
+
+  # System packages
+  - command: [apt, apt-get, aptitude, dnf, yum, microdnf, zypper, apk, brew, port, snap, flatpak, pkg]
+    args: '^(remove|purge|autoremove|autopurge|erase|rm|del|delete|uninstall|group ?remove)( |$)'
+    label: remove system package
+    advice: See what else would go first, with the tool's dry run (apt-get -s).
+    examples:
+      match: ['apt-get -y purge openssh-server', 'brew uninstall postgresql@16']
+      no_match: ['apt-get -s remove vim', 'apt list --installed']
+  - command: [dpkg, rpm, pacman, yay, paru]
+    args: '(^| )(-[rPe]|-R[a-z]*|-e[vh]+|--(remove|purge|erase))( |$)'
+    label: remove system package
+    advice: See what depends on the package first.
+    examples: {match: ['rpm -e --nodeps glibc', 'pacman -Rns vim'], no_match: ['dpkg -l', 'pacman -Qi vim']}
+  - command: [conda, mamba, micromamba]
+    args: '^env remove( |$)|^(remove|uninstall) (.* )?--all( |$)'
+    label: remove conda environment
+    advice: Save it first with conda env export.
+    examples: {match: ['conda env remove -n ml'], no_match: ['conda remove -n ml numpy']}
