@@ -1,0 +1,123 @@
+"""Conn's two entries in a client's settings: the MCP server and the pre-tool hook."""
+
+import os
+import shlex
+from typing import Protocol
+
+from conn.agents.clients import AgentClient
+from conn.agents.dialects import DIALECTS
+from conn.agents.settings import SettingsFile, Table
+
+SERVER_NAME = "conn"
+
+
+class Entry(Protocol):
+    """One entry in a file that was just read. `put` and `take_out` change it in memory."""
+
+    what: str
+    file: SettingsFile
+    # The words that follow `conn` in a new entry.
+    verb: list[str]
+
+    def command(self) -> list[str] | None:
+        """The command that is registered, or None."""
+
+    def put(self, command: list[str]) -> None: ...
+
+    def take_out(self) -> None: ...
+
+
+class ServerEntry:
+    what = "MCP server"
+
+    def __init__(self, client: AgentClient) -> None:
+        self._client = client
+        self.verb = ["mcp"]
+        self.file = SettingsFile(client.servers_path())
+        self._servers = self.file.table(self.file.content, client.servers_key)
+
+    def command(self) -> list[str] | None:
+        if SERVER_NAME not in self._servers:
+            return None
+        server = self.file.table(self._servers, SERVER_NAME)
+        program, arguments = server.get("command"), server.get("args")
+        if (
+            not isinstance(program, str)
+            or not isinstance(arguments, list)
+            or "mcp" not in arguments
+        ):
+            raise self.file.error(f"has another server named {SERVER_NAME!r}: rename or remove it")
+        return [str(word) for word in (program, *arguments)]
+
+    def put(self, command: list[str]) -> None:
+        launch = {"command": command[0], "args": command[1:]}
+        if SERVER_NAME in self._servers:
+            self._servers[SERVER_NAME].update(launch)
+        else:
+            self._servers[SERVER_NAME] = {**self._client.server_fields, **launch}
+            self.file.content.setdefault(self._client.servers_key, self._servers)
+
+    def take_out(self) -> None:
+        del self._servers[SERVER_NAME]
+        if not self._servers and self._client.servers_key not in self._client.servers_skeleton:
+            self.file.content.pop(self._client.servers_key, None)
+
+
+class HookEntry:
+    what = "hook"
+
+    def __init__(self, client: AgentClient) -> None:
+        self._client = client
+        self._dialect = DIALECTS[client.name]
+        self.verb = ["hook", client.name]
+        self.file = SettingsFile(client.hooks_path())
+        self._events = self.file.table(self.file.content, "hooks")
+        self._listed = self.file.tables(self._events, self._dialect.event)
+
+    def command(self) -> list[str] | None:
+        return next((self._words(hook) for hook in self._ours()), None)
+
+    def put(self, command: list[str]) -> None:
+        launch = {self._client.hook_command: shlex.join(command)}
+        if ours := self._ours():
+            for existing in ours:
+                existing.update(launch)
+            return
+        hook: Table = {**self._client.hook_fields, **launch}
+        group: Table = {"matcher": self._dialect.tool, "hooks": [hook]}
+        self._listed.append(group if self._client.grouped else hook)
+        self._events[self._dialect.event] = self._listed
+        for key, value in self._client.hooks_skeleton.items():
+            self.file.content.setdefault(key, value)
+        self.file.content["hooks"] = self._events
+
+    def take_out(self) -> None:
+        ours = self._ours()
+        for hooks in self._lists():
+            kept = [hook for hook in hooks if hook not in ours]
+            if hooks and not kept:
+                self._listed[:] = [item for item in self._listed if item.get("hooks") is not hooks]
+            hooks[:] = kept
+        if not self._listed:
+            del self._events[self._dialect.event]
+        if not self._events and "hooks" not in self._client.hooks_skeleton:
+            del self.file.content["hooks"]
+
+    def _lists(self) -> list[list[Table]]:
+        if self._client.grouped:
+            return [self.file.tables(group, "hooks") for group in self._listed]
+        return [self._listed]
+
+    def _ours(self) -> list[Table]:
+        return [hook for hooks in self._lists() for hook in hooks if self._is_ours(hook)]
+
+    def _is_ours(self, hook: Table) -> bool:
+        words = self._words(hook)
+        before = words[: words.index("hook")] if "hook" in words else []
+        return self._client.name in words and "conn" in map(os.path.basename, before)
+
+    def _words(self, hook: Table) -> list[str]:
+        try:
+            return shlex.split(str(hook.get(self._client.hook_command)))
+        except ValueError:
+            return []

@@ -1,0 +1,70 @@
+"""`conn hook CLIENT`: answer a client's pre-tool event. Whatever goes wrong blocks the command."""
+
+import argparse
+import json
+import os
+import signal
+import sys
+from typing import NoReturn
+
+from conn.agents.dialects import DIALECTS, BadEvent, shell_call
+from conn.text import visible
+
+# Every client blocks on this status and shows stderr. On most others it runs the command.
+BLOCK = 2
+DEADLINE_SECONDS = 10
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "The client starts this with its event on standard input.\n"
+        "To install it: conn setup CLIENT --hook"
+    )
+    parser.add_argument(
+        "client", choices=list(DIALECTS), metavar="CLIENT", help=", ".join(DIALECTS)
+    )
+
+
+def run(options: argparse.Namespace) -> int:
+    signal.signal(signal.SIGALRM, out_of_time)
+    signal.alarm(DEADLINE_SECONDS)
+    try:
+        respond(options.client, options.config_dir)
+    except Exception as error:
+        report_block(cause_of(error, options.client))
+        return BLOCK
+    finally:
+        signal.alarm(0)
+    return 0
+
+
+def respond(client: str, config_dir: str) -> None:
+    if sys.stdin.isatty():
+        raise BadEvent("there is no event on standard input; to try a line, use `conn check`")
+    reply = DIALECTS[client].passing
+    if call := shell_call(DIALECTS[client], sys.stdin.buffer.read()):
+        # Imported here so that a broken installation blocks too.
+        from conn.agents.hook import answer
+
+        reply = answer(client, call, config_dir)
+    if reply:
+        print(json.dumps(reply), flush=True)
+
+
+def cause_of(error: Exception, client: str) -> str:
+    if isinstance(error, BadEvent):
+        return f"the input is not a {client} pre-tool event: {error}"
+    # By name, because importing the policy may be the very thing that failed.
+    expected = type(error).__name__ in ("PolicyError", "AuditError")
+    cause = str(error) if expected else f"the check failed ({type(error).__name__}: {error})"
+    return f"{cause}. Ask the user to run `conn doctor`."
+
+
+def out_of_time(*_: object) -> NoReturn:
+    report_block(f"no verdict was reached in {DEADLINE_SECONDS} s.")
+    # Not an exception, which a look-up that is stuck might take for its own failure.
+    os._exit(BLOCK)
+
+
+def report_block(cause: str) -> None:
+    print(f"Conn blocked this command: {visible(cause)}", file=sys.stderr, flush=True)

@@ -1,0 +1,104 @@
+"""`conn setup`: register Conn with agent clients."""
+
+import argparse
+import shlex
+import sys
+
+from conn.agents.clients import CLIENTS, AgentClient
+from conn.agents.settings import SetupError, shorten
+from conn.agents.setup import Step, carry_out, plan
+from conn.cli.colour import paint
+from conn.text import visible
+
+EXAMPLES = """\
+examples:
+  conn setup --hook               connect and guard every client that is installed
+  conn setup codex --dry-run      see what would change
+  conn setup cursor --remove      take Conn out again
+"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = EXAMPLES
+    add = parser.add_argument
+    add(
+        "client",
+        nargs="?",
+        choices=list(CLIENTS),
+        metavar="CLIENT",
+        help=f"{', '.join(CLIENTS)} (default: those that are installed)",
+    )
+    add("--hook", action="store_true", help="also apply the policy to the client's own shell tool")
+    add("--dry-run", action="store_true", help="show the changes and make none")
+    add("--remove", action="store_true", help="remove the MCP server and the hook")
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.client:
+        chosen = [CLIENTS[options.client]]
+    else:
+        chosen = [client for client in CLIENTS.values() if client.is_installed()]
+    if not chosen:
+        print(
+            f"conn setup: found none of these clients: {', '.join(CLIENTS)}.\n"
+            "Name one to set it up anyway, or give any MCP client the command `conn mcp`.",
+            file=sys.stderr,
+        )
+        return 1
+    steps: list[Step] = []
+    status = 0
+    for client in chosen:
+        print(paint(client.title, "bold"), flush=True)
+        try:
+            steps += set_up(client, options)
+        except SetupError as error:
+            print(f"  {visible(str(error))}", file=sys.stderr)
+            print("  Mend that and run this again, or see docs/clients.md.", file=sys.stderr)
+            status = 1
+    if steps:
+        print(f"\n{closing_words(steps, options)}")
+    return status
+
+
+def set_up(client: AgentClient, options: argparse.Namespace) -> list[Step]:
+    steps = plan(client, options.config_dir, hook=options.hook, remove=options.remove)
+    for step in steps:
+        if not options.dry_run:
+            carry_out(step)
+        show(step, options.dry_run)
+        if step.what == "hook" and step.after not in (None, step.before) and client.hook_note:
+            print(f"  {paint(client.hook_note, 'yellow')}", flush=True)
+    return steps
+
+
+def show(step: Step, dry_run: bool) -> None:
+    place = visible(shorten(step.path))
+    if step.before == step.after:
+        print(f"  {step.what}: {'already' if step.after else 'none'} in {place}", flush=True)
+        return
+    if step.before is None:
+        change = "would add to" if dry_run else "added to"
+    elif step.after is None:
+        change = "would remove from" if dry_run else "removed from"
+    else:
+        change = "would change in" if dry_run else "changed in"
+    through = f" (through `{' '.join(step.through[:3])}`)" if step.through else ""
+    print(f"  {step.what}: {change} {place}{through}")
+    for sign, command, colour in (("-", step.before, "red"), ("+", step.after, "green")):
+        if command:
+            print(paint(f"    {sign} {visible(shlex.join(command))}", colour), flush=True)
+
+
+def closing_words(steps: list[Step], options: argparse.Namespace) -> str:
+    if options.dry_run:
+        return "A dry run: nothing was changed."
+    if all(step.before == step.after for step in steps):
+        words = "Nothing needed changing."
+    elif options.remove:
+        words = "Restart the agent for this to take effect."
+    else:
+        words = "Next: run `conn` in one terminal, and start or restart the agent in another."
+    hooks = sum(step.what == "hook" for step in steps)
+    if not options.remove and hooks < len(steps) - hooks:
+        words += "\nThe agent's own shell tool is not guarded: add --hook for that."
+    return words
