@@ -1,0 +1,251 @@
+"""The session's authority: every change of who may do what goes through here."""
+
+import math
+import secrets
+from collections.abc import Callable
+from typing import Protocol
+
+from conn.control.access import Access, Agent, Mode, Standing
+from conn.control.lease import HUMAN_HOLD_SECONDS, LEASE_SECONDS, Lease
+from conn.control.reduction import REDUCTION_SECONDS, End, Reduction
+from conn.control.refusal import Refusal
+from conn.control.requests import (
+    NEXT,
+    REQUEST_SECONDS,
+    Event,
+    Kind,
+    Line,
+    Request,
+    State,
+    substance,
+)
+from conn.policy.verdict import Judgement
+
+
+class Listener(Protocol):
+    """Is told what happened, and must not call back."""
+
+    def note(self, actor: str, action: str, **fields: object) -> None: ...
+
+    def moved(self, request: Request) -> None: ...
+
+
+class Control:
+    def __init__(self, mode: Mode, clock: Callable[[], float], listener: Listener) -> None:
+        self.clock, self.listener = clock, listener
+        self.access = Access(mode)
+        self.lease: Lease | None = None
+        # The open ones, oldest first.
+        self.requests: dict[str, Request] = {}
+        self.allows: frozenset[str] = frozenset()
+        self.reduction: Reduction | None = None
+        # Counts the changes that would end a reduction.
+        self.revision = 0
+        self.kept_by_human = False
+        self._last_key = -math.inf
+
+    # Connections
+
+    def connect(self, name: str) -> Agent:
+        agent = Agent(secrets.token_hex(3), name)
+        self.access.agents[agent.id] = agent
+        return agent
+
+    def set_standing(self, agent: Agent, standing: Standing, by: str) -> None:
+        agent.standing = standing
+        action = "disconnected" if standing is Standing.GONE else standing.value
+        self.listener.note(by, f"agent_{action}", agent=agent.name, connection=agent.id)
+
+    def disconnect(self, agent: Agent) -> None:
+        del self.access.agents[agent.id]
+        self.set_standing(agent, Standing.GONE, "conn")
+        self.withdraw(agent, "the agent disconnected")
+        if self.reduction and self.reduction.agent is agent:
+            self.end_reduction(End.DISCONNECTED)
+
+    # The lease
+
+    @property
+    def human_holds_for(self) -> float:
+        return max(self._last_key + HUMAN_HOLD_SECONDS - self.clock(), 0)
+
+    def require_turn(self, agent: Agent) -> None:
+        """Refuse unless the agent has the lease or could take it."""
+        self.tick()
+        self.access.require_writer(agent)
+        if self.kept_by_human:
+            raise Refusal("human_active", "the user took control; ask them to hand it back")
+        if self.human_holds_for:
+            raise Refusal("human_active", "the user is typing; call again in a few seconds")
+        if self.lease and self.lease.holder is not agent:
+            raise Refusal("busy", f"{self.lease.holder.name} has control; call again later")
+
+    def acquire(self, agent: Agent) -> Lease:
+        """Take the lease, or renew it."""
+        self.require_turn(agent)
+        self.lease = self.lease or Lease(agent, 0)
+        self.lease.expires = self.clock() + LEASE_SECONDS
+        return self.lease
+
+    def withdraw(self, agent: Agent, reason: str) -> None:
+        """Cancel what the agent has queued, and end its lease."""
+        if self.lease and self.lease.holder is agent:
+            self.lease = None
+        for request in [r for r in self.requests.values() if r.agent is agent]:
+            self.cancel(request, reason)
+
+    def command_ended(self, command: str) -> None:
+        if self.lease and self.lease.command == command:
+            self.lease.command = None
+            if not self.queued:
+                self.lease = None
+
+    def human_key(self) -> None:
+        """A key is about to go to the shell."""
+        self._last_key = self.clock()
+        if self.lease or self.reduction:
+            self.take_over()
+
+    def take_over(self) -> None:
+        if self.lease:
+            self.listener.note("human", "takeover", connection=self.lease.holder.id)
+        self.end_lease("the user took control")
+        self.end_reduction(End.HUMAN_TAKEOVER)
+
+    def end_lease(self, reason: str) -> None:
+        if self.lease:
+            self.withdraw(self.lease.holder, reason)
+
+    # Requests
+
+    @property
+    def pending(self) -> list[Request]:
+        return [request for request in self.requests.values() if request.state is State.PENDING]
+
+    @property
+    def queued(self) -> Request | None:
+        """The lease holder's open request; there is at most one."""
+        return next((r for r in self.requests.values() if r.kind is not Kind.ADMISSION), None)
+
+    def ask_admission(self, agent: Agent) -> Request:
+        self.access.require_open()
+        asked = next((r for r in self.requests.values() if r.agent is agent), None)
+        return asked or self._open(Kind.ADMISSION, agent, "", None)
+
+    def open_request(self, kind: Kind, agent: Agent, line: Line, intent: str) -> Request:
+        had_lease = self.lease
+        lease = self.acquire(agent)
+        if self.queued:
+            raise Refusal(
+                "busy",
+                f"your request {self.queued.id} is still open;"
+                " wait for it with terminal_wait, or withdraw it with terminal_interrupt",
+            )
+        request = self._open(kind, agent, intent, line)
+        if lease is not had_lease:
+            lease.command = request.id
+        return request
+
+    def judged(self, request: Request, judgement: Judgement) -> None:
+        self.tick()
+        if request.state is not State.CHECKING:
+            return
+        assert request.line
+        line, request.judgement = request.line, judgement
+        self._check_transport(line)
+        if judgement.verdict == "deny":
+            self.move(request, Event.DENY, "policy", judgement.reason)
+        elif judgement.verdict != "allow" or self.access.mode is Mode.COPILOT or line.in_doubt:
+            self.move(request, Event.ASK)
+        elif line.place.verified:
+            lifted = any(segment.label in request.allows for segment in judgement.segments)
+            self.move(request, Event.ALLOW, "session_allow" if lifted else "policy")
+        elif self.reduction and self.reduction.covers(request.agent, line):
+            request.grant = self.reduction.grant
+            self.move(request, Event.ALLOW, "reduction")
+        else:
+            self.move(request, Event.ASK)
+
+    def may_enter(self, request: Request, line: Line, judgement: Judgement) -> bool:
+        """The last check, on the line and the judgement as they are now. If not, it is closed."""
+        self.tick()
+        self._check_transport(line)
+        if request.state is not State.APPROVED:
+            return False
+        if judgement.verdict == "deny":
+            request.judgement = judgement
+            self.move(request, Event.DENY, "policy", judgement.reason)
+        elif change := self._change_since_approval(request, line, judgement):
+            self.cancel(request, f"{change} before ENTER, so nothing ran; look and try again")
+        return request.open
+
+    def cancel(self, request: Request, reason: str) -> None:
+        self.move(request, Event.CANCEL, "conn", reason)
+
+    def move(
+        self, request: Request, event: Event, by: str | None = None, reason: str | None = None
+    ) -> None:
+        if not request.open:
+            return
+        request.state = NEXT[request.state, event]
+        request.decided_by, request.reason = by or request.decided_by, reason
+        if self.lease and self.lease.holder is request.agent:
+            self.lease.expires = self.clock() + LEASE_SECONDS
+        if not request.open:
+            del self.requests[request.id]
+            if request.state is not State.CARRIED_OUT:
+                self.command_ended(request.id)
+        self.listener.moved(request)
+
+    # The reduction, and time
+
+    def end_reduction(self, reason: End) -> None:
+        self.revision += 1
+        if not (reduction := self.reduction):
+            return
+        self.reduction = None
+        lasted = min(self.clock() - reduction.started, REDUCTION_SECONDS)
+        actor = "human" if reason is End.STOPPED else "conn"
+        self.listener.note(
+            actor, "environment_review_ended", **reduction.record(lasted), reason=reason.value
+        )
+        if self.queued and self.queued.grant:
+            self.cancel(self.queued, "the reduction of environment checks ended")
+
+    def tick(self) -> None:
+        now = self.clock()
+        if self.reduction and now >= self.reduction.expires:
+            self.end_reduction(End.EXPIRED)
+        for request in [r for r in self.requests.values() if now >= r.opened + REQUEST_SECONDS]:
+            self.move(request, Event.EXPIRE, "conn", "the user did not answer in 5 minutes")
+        if self.lease and now >= self.lease.expires and not self.queued:
+            self.lease = None
+
+    def _open(self, kind: Kind, agent: Agent, intent: str, line: Line | None) -> Request:
+        state = State.CHECKING if kind is Kind.COMMAND else State.PENDING
+        request = Request(secrets.token_hex(4), kind, agent, self.clock(), state, intent, line)
+        if line and line.place.verified:
+            request.allows = self.allows
+        self.requests[request.id] = request
+        self.listener.moved(request)
+        return request
+
+    def _check_transport(self, line: Line) -> None:
+        if self.reduction and line.place.program != self.reduction.transport:
+            self.end_reduction(End.TRANSPORT_CHANGED)
+
+    def _change_since_approval(self, request: Request, line: Line, now: Judgement) -> str | None:
+        assert request.line and request.judgement
+        try:
+            self.require_turn(request.agent)
+        except Refusal:
+            return "the agent lost control"
+        if line.place != request.line.place:
+            return "the environment changed"
+        if line != request.line:
+            return "the line changed"
+        if request.decided_by == "session_allow" and not request.allows <= self.allows:
+            return "a session allow was revoked"
+        if substance(now) != substance(request.judgement):
+            return "the verdict or a target changed"
+        return None

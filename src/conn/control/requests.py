@@ -1,0 +1,118 @@
+"""What an agent asks for, and the life of each request."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from enum import Enum, StrEnum, auto
+from typing import NamedTuple
+
+from conn.control.access import Agent
+from conn.policy.verdict import Judgement
+
+REQUEST_SECONDS = 300
+
+
+class Kind(StrEnum):
+    ADMISSION = "admission"
+    COMMAND = "command"
+    HANDOVER = "handover"
+
+
+class State(StrEnum):
+    CHECKING = "checking"
+    PENDING = "pending"
+    APPROVED = "approved"
+    CARRIED_OUT = "ran"
+    DENIED = "denied"
+    REFUSED = "refused"
+    EXPIRED = "expired"
+    CANCELLED = "cancelled"
+
+
+class Event(Enum):
+    ALLOW = auto()
+    ASK = auto()
+    DENY = auto()
+    APPROVE = auto()
+    REFUSE = auto()
+    EXPIRE = auto()
+    CANCEL = auto()
+    CARRY_OUT = auto()
+
+
+OPEN = (State.CHECKING, State.PENDING, State.APPROVED)
+
+NEXT = {
+    (State.CHECKING, Event.ALLOW): State.APPROVED,
+    (State.CHECKING, Event.ASK): State.PENDING,
+    (State.PENDING, Event.APPROVE): State.APPROVED,
+    (State.PENDING, Event.REFUSE): State.REFUSED,
+    (State.APPROVED, Event.CARRY_OUT): State.CARRIED_OUT,
+    **{(state, Event.DENY): State.DENIED for state in OPEN},
+    **{(state, Event.EXPIRE): State.EXPIRED for state in OPEN},
+    **{(state, Event.CANCEL): State.CANCELLED for state in OPEN},
+}
+
+
+class Place(NamedTuple):
+    """Where input would go right now."""
+
+    verified: bool
+    # One run of the program in front.
+    program: Hashable
+    name: str
+    cwd: str | None = None
+    # Counts the prompts of hooked shells.
+    prompt: int = 0
+
+
+class Line(NamedTuple):
+    text: str
+    place: Place
+    # The key that would be sent: where a shell may be in front, Esc is reviewed as ENTER is.
+    key: str = "ENTER"
+    read_back: bool = False
+    in_doubt: bool = False
+
+
+@dataclass(eq=False)
+class Request:
+    id: str
+    kind: Kind
+    agent: Agent
+    opened: float
+    state: State
+    intent: str = ""
+    # For a hand-over, the job's place and the keys that the agent wants to send.
+    line: Line | None = None
+    judgement: Judgement | None = None
+    # The session allows that the line was judged with.
+    allows: frozenset[str] = frozenset()
+    # The reduction that spared the line its review.
+    grant: str | None = None
+    decided_by: str | None = None
+    reason: str | None = None
+
+    @property
+    def open(self) -> bool:
+        return self.state in OPEN
+
+    @property
+    def reviews_environment(self) -> bool:
+        return self.kind is Kind.COMMAND and self.line is not None and not self.line.place.verified
+
+    @property
+    def allowable_label(self) -> str | None:
+        """The label that the owner may allow for the session."""
+        judgement = self.judgement
+        if judgement and judgement.verdict == "confirm" and not self.reviews_environment:
+            return judgement.label if judgement.can_allow else None
+        return None
+
+
+def substance(judgement: Judgement) -> object:
+    """What an approval is given for: verdicts, labels, and the very files."""
+    return judgement.verdict, [
+        (segment.text, segment.command, segment.verdict, segment.label)
+        + tuple((target.path, target.effect, target.identity) for target in segment.targets)
+        for segment in judgement.segments
+    ]

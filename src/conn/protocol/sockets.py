@@ -1,0 +1,101 @@
+"""Where sessions listen. Each has a folder `run/NAME`, which its host keeps locked."""
+
+import contextlib
+import fcntl
+import os
+import re
+import shutil
+import socket
+from collections.abc import Callable, Iterator
+from typing import Literal
+
+from conn.paths import make_private_dir, run_dir
+
+Role = Literal["owner", "agent"]
+NAME = re.compile(r"\w[\w.-]{0,31}")
+# The smallest limit on a socket's path among the systems we run on.
+_LONGEST_ADDRESS = 103
+
+
+def session_dir(config_dir: str, name: str) -> str:
+    return os.path.join(run_dir(config_dir), name)
+
+
+def session_names(config_dir: str) -> list[str]:
+    """The sessions that may be alive; connecting tells."""
+    try:
+        return sorted(filter(NAME.fullmatch, os.listdir(run_dir(config_dir))))
+    except OSError:
+        return []
+
+
+def claim(config_dir: str, name: str) -> bool:
+    """Take a name for the life of this process, with an empty folder. False if it is in use."""
+    make_private_dir(config_dir)
+    make_private_dir(run_dir(config_dir))
+    folder = session_dir(config_dir, name)
+    with _locked(run_dir(config_dir)):
+        if not _remove_unless_held(folder):
+            return False
+        make_private_dir(folder)
+        fcntl.flock(os.open(folder, os.O_RDONLY), fcntl.LOCK_EX)
+    return True
+
+
+def listen(folder: str, role: Role) -> socket.socket:
+    listener = socket.socket(socket.AF_UNIX)
+    _at_address(listener.bind, folder, role)
+    os.chmod(os.path.join(folder, f"{role}.sock"), 0o600)
+    listener.listen(128)
+    listener.setblocking(False)
+    return listener
+
+
+def connect(config_dir: str, name: str, role: Role) -> socket.socket | None:
+    """Connect to a session. If its host is dead, clear away what it left and return None."""
+    folder = session_dir(config_dir, name)
+    connection = socket.socket(socket.AF_UNIX)
+    connection.settimeout(2)
+    try:
+        _at_address(connection.connect, folder, role)
+    except OSError:
+        connection.close()
+        with contextlib.suppress(OSError), _locked(run_dir(config_dir)):
+            _remove_unless_held(folder)
+        return None
+    return connection
+
+
+def _at_address(action: Callable[[str], None], folder: str, role: Role) -> None:
+    path = os.path.join(folder, f"{role}.sock")
+    if len(os.fsencode(path)) <= _LONGEST_ADDRESS:
+        action(path)
+        return
+    here = os.open(".", os.O_RDONLY)
+    try:
+        os.chdir(folder)
+        action(os.path.basename(path))
+    finally:
+        os.fchdir(here)
+        os.close(here)
+
+
+@contextlib.contextmanager
+def _locked(folder: str, how: int = fcntl.LOCK_EX) -> Iterator[None]:
+    fd = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(fd, how)
+        yield
+    finally:
+        os.close(fd)
+
+
+def _remove_unless_held(folder: str) -> bool:
+    try:
+        with _locked(folder, fcntl.LOCK_EX | fcntl.LOCK_NB):
+            shutil.rmtree(folder)
+    except FileNotFoundError:
+        pass
+    except BlockingIOError:
+        return False
+    return True

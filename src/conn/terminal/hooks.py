@@ -1,0 +1,72 @@
+"""Starting a shell with Conn's hooks, leaving the person's rc files as they are."""
+
+import os
+import secrets
+import shlex
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+SCRIPTS = Path(__file__).with_name("scripts")
+SHELLS = ("bash", "zsh", "fish")
+# With any other argument the shell may not be interactive, so it is started as given.
+_PLAIN_FLAGS = {"-i", "-l", "--login", "--interactive", "-il", "-li"}
+_NO_RC_FLAGS = {"bash": {"--norc", "--noprofile"}, "zsh": set(), "fish": {"-N", "--no-config"}}
+
+
+def prepare(folder: str) -> str:
+    """Fill a session's private folder with what its hooks need. Return the marks' nonce."""
+    nonce = secrets.token_hex(8)
+    Path(folder, "nonce").write_text(nonce + "\n")
+    Path(folder, "question").touch()
+    os.mkfifo(os.path.join(folder, "answer"), 0o600)
+    return nonce
+
+
+def source_line(shell: str, folder: str) -> str:
+    """The line that loads the hooks, in the shell's own syntax."""
+    quote = _fish_quote if shell == "fish" else shlex.quote
+    return f"source {quote(str(SCRIPTS / f'hooks.{shell}'))} {quote(folder)}"
+
+
+def hooked(
+    command: Sequence[str], env: Mapping[str, str], folder: str
+) -> tuple[list[str], dict[str, str]] | None:
+    """The command and environment that start a hooked shell, or None if it is not one we know."""
+    program, *flags = command
+    shell = os.path.basename(program)
+    if shell not in SHELLS or set(flags) - _PLAIN_FLAGS - _NO_RC_FLAGS[shell]:
+        return None
+    load = source_line(shell, folder)
+    if shell == "fish":
+        return [program, "--init-command", load, *flags], dict(env)
+    if shell == "zsh":
+        original = env.get("ZDOTDIR")
+        restore = f"ZDOTDIR={shlex.quote(original)}" if original else "unset ZDOTDIR"
+        own = '"${ZDOTDIR:-$HOME}/.zshenv"'
+        _write(folder, ".zshenv", restore, f"[[ ! -r {own} ]] || source {own}", load)
+        return list(command), {**env, "ZDOTDIR": folder}
+    return [program, "--init-file", _write(folder, "bashrc", _bash_rc(flags), load)], dict(env)
+
+
+def _bash_rc(flags: list[str]) -> str:
+    """What bash would have read: `--init-file` replaces it, and a login shell ignores that."""
+    if not any(flag in ("-l", "--login", "-il", "-li") for flag in flags):
+        return "" if "--norc" in flags else "[ ! -r ~/.bashrc ] || . ~/.bashrc"
+    if "--noprofile" in flags:
+        return ""
+    return (
+        "[ ! -r /etc/profile ] || . /etc/profile\n"
+        "if [ -r ~/.bash_profile ]; then . ~/.bash_profile\n"
+        "elif [ -r ~/.bash_login ]; then . ~/.bash_login\n"
+        "elif [ -r ~/.profile ]; then . ~/.profile; fi"
+    )
+
+
+def _write(folder: str, name: str, *lines: str) -> str:
+    path = Path(folder, name)
+    path.write_bytes(os.fsencode("\n".join(lines) + "\n"))
+    return str(path)
+
+
+def _fish_quote(text: str) -> str:
+    return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'"

@@ -1,0 +1,87 @@
+"""The pseudo-terminal and the program that runs in it."""
+
+import fcntl
+import os
+import struct
+import subprocess
+import sys
+import termios
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from conn.terminal.writer import Writer
+
+# A terminal in canonical mode silently cuts a longer line.
+CANONICAL_LIMIT = 1023 if sys.platform == "darwin" else 4095
+_BATCH = 64 * 1024
+
+
+class Pty:
+    def __init__(self) -> None:
+        # The far end stays open here too, to see what has not been read from it.
+        self.fd, self._far_end = os.openpty()
+        os.set_blocking(self.fd, False)
+        self.write = Writer(self.fd).write
+        self.pid = 0
+
+    def spawn(
+        self, command: Sequence[str], cwd: str, env: Mapping[str, str], settings: list[Any]
+    ) -> subprocess.Popen[bytes]:
+        """Start `command` with the line settings of the person's own terminal."""
+        termios.tcsetattr(self._far_end, termios.TCSANOW, settings)
+        process = subprocess.Popen(
+            command,
+            cwd=cwd,
+            env=env,
+            stdin=self._far_end,
+            stdout=self._far_end,
+            stderr=self._far_end,
+            preexec_fn=lambda: os.login_tty(os.dup(0)),
+        )
+        self.pid = process.pid
+        return process
+
+    def read(self) -> bytes:
+        """What is there to read, up to one batch; empty when there is nothing."""
+        data = b""
+        try:
+            # A device hands over a few KiB at a time; a short read means that it is empty.
+            while len(data) < _BATCH:
+                chunk = os.read(self.fd, _BATCH)
+                data += chunk
+                if len(chunk) < 1024:
+                    break
+        except OSError:
+            pass
+        return data
+
+    def resize(self, columns: int, rows: int, width: int = 0, height: int = 0) -> None:
+        fcntl.ioctl(self.fd, termios.TIOCSWINSZ, struct.pack("4H", rows, columns, width, height))
+
+    @property
+    def foreground(self) -> int:
+        """The process group that has the terminal, or 0."""
+        try:
+            return os.tcgetpgrp(self.fd)
+        except OSError:
+            return 0
+
+    @property
+    def canonical(self) -> bool:
+        """Whether the kernel edits the line, rather than the program."""
+        return bool(termios.tcgetattr(self.fd)[3] & termios.ICANON)
+
+    @property
+    def hides_input(self) -> bool:
+        """Whether a line is being read without echo, as a password is."""
+        flags: int = termios.tcgetattr(self.fd)[3]
+        return flags & (termios.ICANON | termios.ECHO) == termios.ICANON
+
+    @property
+    def unread(self) -> int:
+        """How many bytes of input wait for a program to read them."""
+        count: int = struct.unpack("i", fcntl.ioctl(self._far_end, termios.FIONREAD, b"\0" * 4))[0]
+        return count
+
+    def discard_unread(self) -> None:
+        termios.tcflush(self._far_end, termios.TCIFLUSH)

@@ -1,0 +1,111 @@
+# Conn's hooks for bash. Sourced with the session's private folder as its argument.
+# marks.py reads what they print, and editor.py what they answer.
+
+[[ $- == *i* ]] && (( BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404 )) || return 0
+__conn_folder=$1
+builtin read -r __conn_nonce < "$__conn_folder/nonce" || return 0
+
+__conn_mark() {
+    local field text=
+    for field; do
+        field=${field//%/%25}; field=${field//;/%3B}; field=${field//$'\n'/%0A}
+        field=${field//$'\e'/%1B}; text+=";${field//$'\a'/%07}"
+    done
+    builtin printf '\e]7770;%s%s\a' "$__conn_nonce" "$text" > /dev/tty
+}
+
+# Runs in a subshell, from PS0. A line that history ignored leaves an older entry on top.
+__conn_start() {
+    builtin printf '\e]7770;%s;start' "$__conn_nonce"
+    local entry number
+    entry=$(HISTTIMEFORMAT= builtin history 1)
+    entry=${entry#"${entry%%[0-9]*}"}
+    number=${entry%%[!0-9]*}
+    entry=${entry:${#number}+2:8000}
+    entry=${entry//%/%25}; entry=${entry//;/%3B}; entry=${entry//$'\n'/%0A}
+    entry=${entry//$'\e'/%1B}
+    builtin printf ';%s;%s;%s\a' "$$" "${entry//$'\a'/%07}" "$(( ${number:-0} < __conn_next_entry ))"
+}
+
+__conn_end() {
+    local code=$?
+    [[ -z ${__conn_prompted-} ]] || __conn_mark end "$$" "$code"
+    __conn_prompted=
+    return "$code"
+}
+
+__conn_prompt() {
+    local code=$? next='\!'
+    # The first hook is gone if an rc file that assigns PROMPT_COMMAND was sourced again.
+    [[ -z ${__conn_prompted-} ]] || __conn_mark end "$$" "$code"
+    __conn_prompted=1
+    __conn_next_entry=${next@P}
+    if builtin shopt -q promptvars; then
+        [[ ${PS0-} == *__conn_start* ]] || PS0=${PS0-}'${__conn_nonce:+$(__conn_start 2>/dev/null)}'
+        # After a failed history expansion bash prompts again without PROMPT_COMMAND.
+        # The count tells such a prompt from a redraw.
+        [[ ${PS1-} == *__conn_again* ]] ||
+            PS1=${PS1-}'\[${__conn_again:+$__conn_again$((++__conn_count))\a}\]'
+    fi
+    __conn_mark prompt "$$" bash "$PWD"
+    return "$code"
+}
+
+__conn_answer() {
+    local __conn_serial __conn_text __conn_name __conn_item __conn_comments=off __conn_history=off
+    local -a __conn_items
+    IFS= builtin read -r -d '' __conn_serial && IFS= builtin read -r -d '' __conn_text || return 0
+    if [[ -n $__conn_text ]]; then
+        READLINE_LINE=${READLINE_LINE:0:READLINE_POINT}$__conn_text${READLINE_LINE:READLINE_POINT}
+        READLINE_POINT=$(( READLINE_POINT + ${#__conn_text} ))
+    fi
+    builtin shopt -q interactive_comments && __conn_comments=on
+    [[ $- == *H* ]] && __conn_history=on
+    builtin printf '%s\0' begin "$__conn_serial" '' line "$PWD" "$READLINE_LINE" \
+        options "$__conn_comments" "$__conn_history"
+    while IFS= builtin read -r -d '' __conn_name; do
+        [[ -z ${BASH_ALIASES[$__conn_name]+set} ]] ||
+            builtin printf '%s\0' alias "$__conn_name" "${BASH_ALIASES[$__conn_name]}"
+        if builtin declare -F -- "$__conn_name" > /dev/null; then
+            builtin printf '%s\0' function "$__conn_name"
+            builtin declare -f -- "$__conn_name"
+            builtin printf '\0'
+        fi
+        [[ $__conn_name == [A-Za-z_]* && $__conn_name != *[!A-Za-z0-9_]* ]] || continue
+        __conn_item=$__conn_name[@]
+        __conn_items=(${!__conn_item+"${!__conn_item}"})
+        for __conn_item in "${__conn_items[@]}"; do
+            builtin printf '%s\0' item "$__conn_name" "$__conn_item"
+        done
+    done
+    builtin printf '%s\0' end "$__conn_serial" ''
+}
+
+__conn_clear() {
+    READLINE_LINE= READLINE_POINT=0
+}
+
+__conn_install() {
+    local keymap first='{ __conn_end && : "$_"; } 2>/dev/null' last='{ __conn_prompt && :; } 2>/dev/null'
+    __conn_again=$'\e]7770;'"$__conn_nonce;again;$$;"
+    __conn_count=${__conn_count-0}
+    # Passing "$_" keeps it for the next command. Opening the FIFO both ways never blocks.
+    for keymap in emacs vi-insert vi-command; do
+        builtin bind -m "$keymap" -x '"\e[7770~": { __conn_answer "$_"; } <"$__conn_folder/question" 1<>"$__conn_folder/answer" 2>/dev/null'
+        builtin bind -m "$keymap" -x '"\e[7771~": { __conn_clear "$_"; } 2>/dev/null'
+    done
+    if [[ -n ${bash_preexec_imported-}${__bp_imported-} ]]; then
+        # bash-preexec must be first and last in PROMPT_COMMAND itself.
+        [[ " ${precmd_functions[*]-} " == *" __conn_prompt "* ]] ||
+            precmd_functions=(__conn_end "${precmd_functions[@]}" __conn_prompt)
+    elif [[ ${PROMPT_COMMAND[*]-} != *__conn_prompt* ]]; then
+        PROMPT_COMMAND=$first$'\n'${PROMPT_COMMAND-}
+        if (( BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501 )); then
+            PROMPT_COMMAND+=("$last")
+        else
+            PROMPT_COMMAND+=$'\n'$last
+            builtin export -n PROMPT_COMMAND
+        fi
+    fi
+}
+__conn_install 2>/dev/null

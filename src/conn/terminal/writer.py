@@ -1,0 +1,46 @@
+"""Writing to a terminal device without ever blocking the loop."""
+
+import asyncio
+import os
+import time
+from collections.abc import Callable
+
+
+class Writer:
+    def __init__(self, fd: int, on_drained: Callable[[], None] = lambda: None) -> None:
+        self._fd = fd
+        self._on_drained = on_drained
+        self._loop = asyncio.get_running_loop()
+        self.backlog = bytearray()
+        self.last_progress = 0.0
+
+    def write(self, data: bytes) -> None:
+        if self.backlog:
+            self.backlog += data
+            return
+        written = self._attempt(data)
+        if written < len(data):
+            self.backlog += data[written:]
+            self.last_progress = time.monotonic()
+            self._loop.add_writer(self._fd, self._drain)
+
+    def close(self) -> None:
+        self.backlog.clear()
+        self._loop.remove_writer(self._fd)
+
+    def _attempt(self, data: bytes | bytearray) -> int:
+        try:
+            return os.write(self._fd, data)
+        except BlockingIOError:
+            return 0
+        except OSError:
+            # Hung up: whoever reads this device notices and lets go of it.
+            return len(data)
+
+    def _drain(self) -> None:
+        if written := self._attempt(self.backlog):
+            del self.backlog[:written]
+            self.last_progress = time.monotonic()
+        if not self.backlog:
+            self._loop.remove_writer(self._fd)
+            self._on_drained()
