@@ -52,8 +52,8 @@ def run(options: argparse.Namespace) -> int:
         try:
             steps += set_up(client, options)
         except SetupError as error:
-            print(f"  {visible(str(error))}", file=sys.stderr)
-            print("  Mend that and run this again, or see docs/clients.md.", file=sys.stderr)
+            way_out = "Mend that and run this again, or edit the file as docs/clients.md shows."
+            print(f"  {visible(str(error))}. {way_out}", file=sys.stderr)
             status = 1
     if steps:
         print(f"\n{closing_words(steps, options)}")
