@@ -1,0 +1,263 @@
+"""Whether a piece of Python deletes, overwrites, spawns or evaluates. The code is never run.
+
+Types are not known, so a function counts by its imported name, and a method by its own name and
+the shape of its call.
+"""
+
+import ast
+import posixpath
+import re
+import warnings
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+from conn.commands import sql
+
+DELETES = "deletes files"
+DELETES_DATA = "deletes data"
+OVERWRITES = "overwrites a file"
+MOVES = "moves files"
+PERMITS = "changes permissions"
+SPAWNS = "runs a program"
+KILLS = "ends a process"
+EVALUATES = "evaluates code"
+UNREADABLE = "cannot be read"
+
+# Naming one of these is enough: `map(os.remove, paths)` calls it too.
+_FUNCTIONS = {
+    DELETES: r"os\.(remove|unlink|rmdir|removedirs)|shutil\.rmtree|.*\.remove_tree",
+    OVERWRITES: r"os\.f?truncate|shutil\.(copytree|unpack_archive)",
+    MOVES: r"os\.(renames?|replace)|shutil\.move",
+    PERMITS: r"(os|shutil)\.[fl]?ch(mod|own)",
+    SPAWNS: r"os\.(system|popen|(exec|spawn)[lv]p?e?|posix_spawnp?|fork(pty)?|startfile)"
+    r"|subprocess\.(run|call|check_call|check_output|Popen|get(status)?output)|pty\.(spawn|fork)"
+    r"|asyncio\.(subprocess\.)?create_subprocess_\w+|pexpect\.(run|spawn)u?|pip\.(.*\.)?main"
+    r"|(sh|plumbum|invoke|fabric)\.[a-zA-Z]\w*",
+    KILLS: r"os\.kill(pg)?",
+    EVALUATES: r"eval|exec|runpy\.run_\w+|code\.[iI]nteract\w*|ctypes\.(CDLL|cdll|PyDLL|pydll)"
+    r"|(cProfile|profile|pdb)\.run\w*|__builtins__",
+}
+_FUNCTION = re.compile("|".join(f"(?P<_{i}>{p})" for i, p in enumerate(_FUNCTIONS.values())))
+_METHODS = {
+    DELETES: r"unlink|rmdir|rmtree|remove_p|rm|rm_rf",
+    DELETES_DATA: r"drop_(all|database|collection|tables?)|flush(all|db)|destroy|purge(_\w+)?"
+    r"|delete_(?!cookie|rows|cols)\w+|terminate_\w+",
+    OVERWRITES: r"extractall",
+    PERMITS: r"l?chmod",
+    SPAWNS: r"exec_command|exec_run",
+    KILLS: r"kill|terminate|send_signal",
+    EVALUATES: r"__subclasses__",
+}
+_METHOD = re.compile("|".join(f"(?P<_{i}>{p})" for i, p in enumerate(_METHODS.values())))
+_POWERFUL_MODULES = frozenset(["os", "shutil", "subprocess", "pathlib", "pty", "builtins"])
+
+# What takes (path, mode), by its last name.
+_OPENERS = frozenset(["open", "FileIO", "ZipFile", "TarFile", "GzipFile", "BZ2File", "File"])
+# What writes a whole file, by its full or its last name, and the position of the path.
+_WRITERS = {
+    "shutil.copy": 1, "shutil.copy2": 1, "shutil.copyfile": 1, "torch.save": 1, "joblib.dump": 1,
+    "urlretrieve": 1, "save": 0, "savefig": 0, "savetxt": 0, "savez": 0, "savez_compressed": 0,
+    "imwrite": 0, "imsave": 0, "tofile": 0, "to_csv": 0, "to_excel": 0, "to_feather": 0,
+    "to_json": 0, "to_parquet": 0, "to_pickle": 0, "write_csv": 0, "write_parquet": 0,
+}  # fmt: skip
+_PATH_KEYWORDS = ("file", "filename", "fname", "fp", "name", "path", "path_or_buf", "dst")
+_JOINERS = ("pathlib.Path", "pathlib.PosixPath", "os.path.join", "str")
+_STREAMS = ("/dev/null", "/dev/stdout", "/dev/stderr")
+_MAX_STEPS = 16
+_MAX_PATH = 4096
+
+# The parser would print its warnings about the agent's code on our terminal.
+_FILE_NAME = "<judged code>"
+warnings.filterwarnings("ignore", module=_FILE_NAME)
+
+
+def danger(source: str, *, harmless: Callable[[str], bool] = lambda path: False) -> str | None:
+    """What the code does that needs a look, in a few words; None when there is nothing.
+
+    `harmless` says whether nothing is lost by writing to a path that the code spells out.
+    """
+    try:
+        tree = ast.parse(source, _FILE_NAME)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return UNREADABLE
+    return next(_Code(tree, harmless).dangers(), None)
+
+
+class _Code:
+    def __init__(self, tree: ast.AST, harmless: Callable[[str], bool]) -> None:
+        self.nodes = list(ast.walk(tree))
+        self.harmless = harmless
+        self.imports: dict[str, set[str]] = {}
+        self.starred: set[str] = set()
+        self.moves_away = False
+        bindings: Counter[str] = Counter()
+        values: dict[str, ast.expr] = {}
+        for node in self.nodes:
+            match node:
+                case ast.Import(names):
+                    for alias in names:
+                        self.imports.setdefault(alias.asname or alias.name, set()).add(alias.name)
+                case ast.ImportFrom(str(module), [ast.alias("*")]):
+                    self.starred |= {module} & _POWERFUL_MODULES
+                case ast.ImportFrom(str(module), names):
+                    for alias in names:
+                        known = self.imports.setdefault(alias.asname or alias.name, set())
+                        known.add(f"{module}.{alias.name}")
+                case ast.Assign([ast.Name(name)], value):
+                    values[name] = value
+                case ast.Name(name, ast.Store()) | ast.arg(name):
+                    bindings[name] += 1
+                case ast.Name("chdir") | ast.Attribute(attr="chdir"):
+                    self.moves_away = True
+        # Only a name that is bound once has a value that can be told.
+        self.values = {name: value for name, value in values.items() if bindings[name] == 1}
+        self.bound = bindings.keys()
+
+    def dangers(self) -> Iterator[str]:
+        for node in self.nodes:
+            if isinstance(node, ast.Name | ast.Attribute):
+                for name in self._names(node):
+                    if found := _FUNCTION.fullmatch(name):
+                        yield _meaning(found, _FUNCTIONS)
+            if isinstance(node, ast.Attribute) and (found := _METHOD.fullmatch(node.attr)):
+                yield _meaning(found, _METHODS)
+            if isinstance(node, ast.Call):
+                for name in self._names(node.func):
+                    if what := self._call(name, node):
+                        yield what
+
+    def _names(self, node: ast.expr, steps: int = _MAX_STEPS) -> list[str]:
+        """The dotted names that `node` may stand for; "?" is an object of unknown type."""
+        match node:
+            case _ if not steps:
+                names = ["?"]
+            case ast.Name(name) if name in self.imports:
+                names = sorted(self.imports[name])[:_MAX_STEPS]
+            case ast.Name(name) if name in self.values:
+                names = self._names(self.values[name], steps - 1)
+            case ast.Name(name) if name in self.bound and name not in _POWERFUL_MODULES:
+                names = ["?"]
+            case ast.Name(name):
+                names = [name, *(f"{module}.{name}" for module in self.starred)]
+            case ast.Attribute(value, attribute) | ast.Call(
+                ast.Name("getattr"), [value, ast.Constant(str(attribute)), *_]
+            ):
+                names = [f"{name}.{attribute}" for name in self._names(value, steps - 1)]
+            case ast.Call(
+                ast.Name("__import__" | "import_module") | ast.Attribute(attr="import_module"),
+                [ast.Constant(str(module)), *_],
+            ):
+                names = [module]
+            case _:
+                names = ["?"]
+        return [re.sub(r"^posix\b", "os", name).removeprefix("builtins.") for name in names]
+
+    def _call(self, name: str, call: ast.Call) -> str | None:
+        last = name.rpartition(".")[2]
+        receiver = call.func.value if isinstance(call.func, ast.Attribute) else None
+        if name == "getattr" and call.args:
+            return self._look_up(call)
+        if name == "os.open":
+            names = {n.attr for n in ast.walk(call) if isinstance(n, ast.Attribute)}
+            return self._write(_argument(call, 0, "path")) if "O_TRUNC" in names else None
+        if last in _OPENERS:
+            return self._open(name, call, receiver)
+        if (position := _WRITERS.get(name, _WRITERS.get(last))) is not None:
+            path = _argument(call, position, *_PATH_KEYWORDS)
+            return path and self._write(path)
+        if name.startswith("fileinput.") and _argument(call, 1, "inplace"):
+            return self._write(_argument(call, 0, "files"))
+        match last, call.args, call.keywords:
+            case "write_text" | "write_bytes", _, _:
+                return self._write(receiver)
+            # A string's `replace` takes two arguments, and a table's `rename` takes keywords.
+            case "rename" | "replace", [target], [] if receiver:
+                return None if isinstance(target, ast.Dict | ast.Lambda) else MOVES
+            case "truncate", [] | [_], [] if receiver:
+                return OVERWRITES
+            case ("delete", _, _) | ("drop", [], []) if receiver and name != "numpy.delete":
+                return DELETES_DATA
+            case "execute" | "executemany" | "executescript" | "exec_driver_sql", [query, *_], _:
+                return DELETES_DATA if self._loses_rows(query) else None
+        return None
+
+    def _look_up(self, call: ast.Call) -> str | None:
+        if len(call.args) > 1 and isinstance(call.args[1], ast.Constant):
+            found = next(filter(None, map(_FUNCTION.fullmatch, self._names(call))), None)
+            return _meaning(found, _FUNCTIONS) if found else None
+        return None if _POWERFUL_MODULES.isdisjoint(self._names(call.args[0])) else EVALUATES
+
+    def _open(self, name: str, call: ast.Call, receiver: ast.expr | None) -> str | None:
+        path, mode = _argument(call, 0, *_PATH_KEYWORDS), _argument(call, 1, "mode")
+        if name == "?.open":
+            # Path.open takes the mode first; an archive's or a browser's `open` takes no mode.
+            first = _argument(call, 0, "mode")
+            if re.fullmatch("[rwaxbt+]{1,3}", self._text(first) or ""):
+                path, mode = receiver, first
+            elif self._text(mode) is None:
+                return None
+        elif name == "webbrowser.open":
+            return None
+        elif any(isinstance(a, ast.Starred) for a in call.args) or any(
+            keyword.arg is None for keyword in call.keywords
+        ):
+            return OVERWRITES
+        letters = "r" if mode is None else self._text(mode)
+        keeps = letters is not None and "w" not in letters and not {"r", "+"} <= set(letters)
+        return None if keeps else self._write(path)
+
+    def _write(self, path: ast.expr | None) -> str | None:
+        if path is None:
+            return OVERWRITES
+        if isinstance(path, ast.Name):
+            path = self.values.get(path.id, path)
+        made_by = self._names(path.func if isinstance(path, ast.Call) else path)
+        if re.match(r"sys\.std|os\.devnull|io\.(Bytes|String)IO|tempfile\.", made_by[0]):
+            return None
+        text = self._text(path)
+        if text is None or (self.moves_away and not text.startswith("/")):
+            return OVERWRITES
+        # Python does not expand a tilde, but `harmless` might.
+        text = f"./{text}" if text.startswith("~") else text
+        return None if text in _STREAMS or self.harmless(text) else OVERWRITES
+
+    def _text(self, node: ast.expr | None, steps: int = _MAX_STEPS // 2) -> str | None:
+        """The string or path that `node` always is."""
+        match node:
+            case ast.Constant(str(text)):
+                return text
+            case _ if not steps:
+                return None
+            case ast.Name(name):
+                return self._text(self.values.get(name), steps - 1)
+            case ast.BinOp(left, ast.Div() | ast.Add() as operator, right):
+                pieces, joins = [left, right], isinstance(operator, ast.Div)
+            case ast.Call(function, [_, *_] as pieces, []) if self._names(function)[0] in _JOINERS:
+                joins = True
+            case _:
+                return None
+        texts = [self._text(piece, steps // len(pieces) - (len(pieces) == 1)) for piece in pieces]
+        known = [text for text in texts if text is not None and len(text) < _MAX_PATH]
+        if len(known) < len(texts):
+            return None
+        return posixpath.join(*known) if joins else "".join(known)
+
+    def _loses_rows(self, query: ast.expr) -> bool:
+        if isinstance(query, ast.Name):
+            query = self.values.get(query.id, query)
+        pieces = [node.value for node in ast.walk(query) if isinstance(node, ast.Constant)]
+        text = " x ".join(piece for piece in pieces if isinstance(piece, str))
+        return any(
+            found.danger or found.normalised.startswith("DELETE ")
+            for found in sql.statements(text + " x")
+        )
+
+
+def _meaning(found: re.Match[str], table: dict[str, str]) -> str:
+    return list(table)[int((found.lastgroup or "")[1:])]
+
+
+def _argument(call: ast.Call, position: int, *keywords: str) -> ast.expr | None:
+    if position < len(call.args):
+        return call.args[position]
+    return next((given.value for given in call.keywords if given.arg in keywords), None)
