@@ -164,7 +164,7 @@ class _Code:
             return self._open(name, call, receiver)
         if (position := _WRITERS.get(name, _WRITERS.get(last))) is not None:
             path = _argument(call, position, *_PATH_KEYWORDS)
-            return path and self._write(path)
+            return self._write(path) if path else None
         if name.startswith("fileinput.") and _argument(call, 1, "inplace"):
             return self._write(_argument(call, 0, "files"))
         match last, call.args, call.keywords:
@@ -189,18 +189,16 @@ class _Code:
 
     def _open(self, name: str, call: ast.Call, receiver: ast.expr | None) -> str | None:
         path, mode = _argument(call, 0, *_PATH_KEYWORDS), _argument(call, 1, "mode")
-        if name == "?.open":
+        if name.endswith(".open") and name.partition(".")[0] not in self.imports:
             # Path.open takes the mode first; an archive's or a browser's `open` takes no mode.
             first = _argument(call, 0, "mode")
             if re.fullmatch("[rwaxbt+]{1,3}", self._text(first) or ""):
                 path, mode = receiver, first
-            elif self._text(mode) is None:
+            elif "w" not in (self._text(mode) or ""):
                 return None
         elif name == "webbrowser.open":
             return None
-        elif any(isinstance(a, ast.Starred) for a in call.args) or any(
-            keyword.arg is None for keyword in call.keywords
-        ):
+        elif _unpacks(call):
             return OVERWRITES
         letters = "r" if mode is None else self._text(mode)
         keeps = letters is not None and "w" not in letters and not {"r", "+"} <= set(letters)
@@ -255,6 +253,11 @@ class _Code:
 
 def _meaning(found: re.Match[str], table: dict[str, str]) -> str:
     return list(table)[int((found.lastgroup or "")[1:])]
+
+
+def _unpacks(call: ast.Call) -> bool:
+    starred = any(isinstance(argument, ast.Starred) for argument in call.args)
+    return starred or any(keyword.arg is None for keyword in call.keywords)
 
 
 def _argument(call: ast.Call, position: int, *keywords: str) -> ast.expr | None:

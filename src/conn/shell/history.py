@@ -4,55 +4,48 @@ import re
 
 from conn.shell.nodes import Syntax
 
+_QUICK = r"(?<![^\n])[ \t]*+\^"
 _EVENT = {
-    "bash": r"(?<!\$)(?<!\$\{)!(?=[^ \t\n=;&|)<>])",
-    "zsh": r"(?<!\$)!(?=[^ \t\n=(;}'`])",
+    # bash spares `$!`, `${!name}` and the `[!a]` of a glob.
+    "bash": r"""(?P<set>\[![^][!\n'"\\()]*+\])|(?P<event>(?<!\$)(?<!\$\{)!(?=[^ \t\n=]))""",
+    "zsh": r"(?P<event>!(?=[^ \t\n=(;}'`]))",
 }
 _HERE_DOCUMENT = (
-    r"""(?<!<)<<(?P<dash>-?)[ \t]*+(?P<delimiter>(?:[\w.-]|\\.|'[^'\n!]*'|"[^"\n!]*")++)"""
+    r"""(?<!<)<<(?P<dash>-?)[ \t]*+(?P<delimiter>(?:[\w.-]|\\.|'[^'\n!]*+'|"[^"\n!]*+")++)"""
 )
 _IN_COMMANDS = (
-    r"""(?P<hidden>\\.|\$\$|\$'(?:[^'\\]|\\.)*+'|'[^']*+')|(?<![^ \t\n;&|(])(?P<comment>\#[^\n]*)"""
+    r"""(?P<hidden>\\.|\$\$|'[^']*+'|\$'(?:[^'\\]|\\.)*+'?)|(?<![^ \t\n;&|(])(?P<comment>\#)"""
     rf"""|{_HERE_DOCUMENT}|\(\(|["()\n]"""
 )
 _IN_QUOTES = r"""(?P<hidden>\\.|!(?="))|\$\(\(?|\""""
-_NEGATED_SET = r"(?<=\[)![^\]\n\[]*+\]"
 
 
 def has_history_expansion(line: str, syntax: Syntax = "bash") -> bool:
-    """True for `!!`, `!$`, `"hi!there"` and `^a^b`, and where shells or their options differ."""
+    """True for `!!`, `!$`, `"hi!there"` and `^a^b`, and where versions or options differ."""
     if syntax == "fish" or not ("!" in line or "^" in line):
         return False
-    if line.startswith("^"):
-        return True
-    event = f"(?P<event>{_EVENT[syntax]})"
-    if syntax == "bash":
-        event = f"(?P<set>{_NEGATED_SET})|{event}"
-    in_commands = re.compile(f"(?s){_IN_COMMANDS}|{event}")
-    in_quotes = re.compile(f"(?s){_IN_QUOTES}|{event}")
+    events = f"(?P<quick>{_QUICK})|{_EVENT[syntax]}"
+    in_commands = re.compile(f"(?s){events}|{_IN_COMMANDS}")
+    in_quotes = re.compile(f"(?s){_IN_QUOTES}|{events}")
+    # The double quotes and parentheses that are open; each half of `((` is a "((".
     opened: list[str] = []
     awaited: list[re.Match[str]] = []
     position = 0
     while found := (in_quotes if opened[-1:] == ['"'] else in_commands).search(line, position):
         token, position = found[0], found.end()
         match found.lastgroup:
-            case "event":
+            case "event" | "quick":
                 return True
-            case "set" if "!" in token[1:] or not set(token).isdisjoint("'\"\\()"):
-                position = found.start() + 1
-            case "comment" if syntax == "zsh":
-                position = found.start() + 1  # Comments are off unless the user turns them on.
+            # At zsh's prompt comments are off, unless the user turns them on.
+            case "comment" if syntax == "bash":
+                end = line.find("\n", position)
+                position = len(line) if end < 0 else end
             case "delimiter" if opened[-1:] != ["(("]:
                 awaited.append(found)
             case None if token == "\n":
                 for document in awaited:
-                    start, position = position, _end_of(document, line, position)
-                    expands = syntax == "zsh" and set(document[0]).isdisjoint("'\"\\")
-                    if expands and re.search(rf"(?<!\\){event}", line[start:position]):
-                        return True
+                    position = _after(document, line, position)
                 awaited.clear()
-                if line.startswith("^", position):
-                    return True
             case None if opened and (token == ")" or token == opened[-1] == '"'):
                 opened.pop()
             case None if token != ")":
@@ -60,12 +53,12 @@ def has_history_expansion(line: str, syntax: Syntax = "bash") -> bool:
     return False
 
 
-def _end_of(document: re.Match[str], line: str, start: int) -> int:
+def _after(document: re.Match[str], line: str, start: int) -> int:
     """The position after the delimiter that closes a here-document."""
     delimiter = re.sub(r"""['"\\]""", "", document["delimiter"])
     while (end := line.find("\n", start)) >= 0:
         text = line[start:end].lstrip("\t") if document["dash"] else line[start:end]
         if text == delimiter or text.startswith(delimiter + ")"):
-            return start + line[start:end].index(delimiter) + len(delimiter)
+            return end - len(text) + len(delimiter)
         start = end + 1
-    return start
+    return len(line)
