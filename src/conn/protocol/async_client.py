@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import json
-from collections.abc import Callable
 from typing import Any, Self
 
 from conn.protocol import sockets
@@ -25,7 +24,6 @@ class AsyncClient:
         self._reader, self._writer = reader, writer
         self._calls = 0
         self._waiting: dict[int, asyncio.Future[Message | None]] = {}
-        self.on_event: Callable[[Message], None] = lambda event: None
         # Ends when the session or this client closes the connection.
         self.receiving = asyncio.create_task(self._receive())
 
@@ -65,9 +63,7 @@ class AsyncClient:
         with contextlib.suppress(OSError, asyncio.IncompleteReadError):
             while True:
                 message = json.loads(await self._reader.readuntil())
-                if "event" in message:
-                    self.on_event(message)
-                elif (waiting := self._waiting.get(message["call"])) and not waiting.done():
+                if (waiting := self._waiting.get(message["call"])) and not waiting.done():
                     waiting.set_result(message)
         self._writer.close()
         for waiting in self._waiting.values():

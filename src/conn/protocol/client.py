@@ -14,7 +14,6 @@ class Client:
         self.socket = connection
         self._lines = connection.makefile("rb")
         self._calls = 0
-        self._events: list[Message] = []
 
     @classmethod
     def open(cls, config_dir: str, name: str, role: sockets.Role, timeout: float = 60) -> Self:
@@ -50,16 +49,8 @@ class Client:
         number = self.send(op, args, fds)
         while True:
             message = self._receive()
-            if "event" in message:
-                self._events.append(message)
-            elif message["call"] in (number, None):
+            if message["call"] in (number, None):
                 return result_of(message)
-
-    def next_event(self) -> Message:
-        while not self._events:
-            if "event" in (message := self._receive()):
-                return message
-        return self._events.pop(0)
 
     def _receive(self) -> Message:
         try:

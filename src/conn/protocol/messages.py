@@ -3,7 +3,6 @@
     call    {"v": 1, "call": 7, "op": "run", "args": {...}}
     cancel  {"v": 1, "cancel": 7}
     reply   {"call": 7, "result": {...}}  or  {"call": 7, "error": {"code": ..., "message": ...}}
-    event   {"event": "state", ...}
 """
 
 import json

@@ -1,6 +1,5 @@
 """Turning the screen model back into bytes for a real terminal."""
 
-from collections.abc import Iterable
 from itertools import groupby
 
 from conn.terminal.screen import BLANK, Cell, Colour, Screen, Style
@@ -19,10 +18,10 @@ def move(column: int, row: int) -> bytes:
     return b"\x1b[%d;%dH" % (row + 1, column + 1)
 
 
-def runs(cells: list[Cell]) -> list[tuple[str, Style]]:
+def runs(cells: list[Cell], *, trim: bool = True) -> list[tuple[str, Style]]:
     """The row as stretches of one style, without its blank end."""
     end = len(cells)
-    while end and cells[end - 1] == BLANK:
+    while trim and end and cells[end - 1] == BLANK:
         end -= 1
     shown = (cell for cell in cells[:end] if cell.text)
     return [
@@ -31,14 +30,29 @@ def runs(cells: list[Cell]) -> list[tuple[str, Style]]:
     ]
 
 
-def rows(screen: Screen, which: Iterable[int]) -> bytes:
-    return b"".join(move(0, row) + b"\x1b[2K" + _styled(screen.cells(row)) for row in which)
+def row(screen: Screen, number: int) -> bytes:
+    return move(0, number) + b"\x1b[2K" + styled(screen.cells(number))
+
+
+def page(screen: Screen) -> bytes:
+    """All rows. A wrapped line is left to wrap, so that it is still selected as one line."""
+    drawn = [move(0, number) + b"\x1b[2K" for number in range(screen.rows)]
+    for number in range(screen.rows):
+        if not (number and screen.wraps(number - 1)):
+            drawn.append(move(0, number))
+        drawn.append(styled(screen.cells(number), trim=not screen.wraps(number)))
+    return b"\x1b[?7h" + b"".join(drawn)
+
+
+def styled(cells: list[Cell], *, trim: bool = True) -> bytes:
+    stretches = runs(cells, trim=trim)
+    return b"".join(_sgr(style) + text.encode() for text, style in stretches) + b"\x1b[0m"
 
 
 def cursor(screen: Screen, region_top: int = 0) -> bytes:
     """Put back the cursor and the pen after drawing that began with NEUTRAL."""
     column, row = screen.cursor
-    prefix = b"\x1b[0m"
+    prefix = b"\x1b[0m" + _switch(7, screen.mode(7)) + _switch(25, screen.mode(25))
     if screen.mode(6):
         prefix += b"\x1b[?6h"
     target = row - region_top if screen.mode(6) else row
@@ -75,10 +89,6 @@ def _switch(number: int, on: bool) -> bytes:
     if number == 66:
         return b"\x1b=" if on else b"\x1b>"
     return b"\x1b[?%d%s" % (number, b"h" if on else b"l")
-
-
-def _styled(cells: list[Cell]) -> bytes:
-    return b"".join(_sgr(style) + text.encode() for text, style in runs(cells)) + b"\x1b[0m"
 
 
 def _sgr(style: Style) -> bytes:

@@ -1,0 +1,99 @@
+"""What is in front in the terminal, and whether it is a prompt that Conn can vouch for."""
+
+import re
+from typing import cast
+
+from conn.control.requests import Place
+from conn.policy.context import Syntax
+from conn.terminal import hooks, processes
+from conn.terminal.line import LineTracker
+from conn.terminal.pty import Pty
+from conn.terminal.reading import prompt_at_cursor
+from conn.terminal.screen import Screen
+
+# Programs in which Esc and Ctrl-D cannot submit a shell line.
+_FULL_SCREEN = re.compile(r"(?:n?vim?|view|vim\.\w+|less|more|pager|nano|hx|micro|[hb]?top|tig)")
+_PROMPT_END = re.compile(r"[$#>:?] ?\Z|[%\])❯»λ] \Z|\(END\)\Z|--More--.{0,6}\Z")
+
+
+class Foreground:
+    def __init__(self, pty: Pty, screen: Screen, tracker: LineTracker) -> None:
+        self._pty, self._screen, self._tracker = pty, screen, tracker
+        # The hooked shell that prompted last, and what it said.
+        self.shell = 0
+        self.syntax: Syntax = "bash"
+        self.cwd: str | None = None
+        self.prompts = 0
+        self.at_prompt = False
+        # A hooked shell is starting, or has just ended a command.
+        self.prompt_due = False
+        # The shell was given a line and has neither started it nor prompted again.
+        self.continuing = False
+        self.prompt_drawn = False
+        self._alternate_at_prompt = False
+
+    def prompted(self, shell: int, syntax: str, cwd: str | None) -> None:
+        self.shell, self.cwd = shell, cwd
+        self.syntax = cast(Syntax, syntax if syntax in hooks.SHELLS else "bash")
+        self.prompts += 1
+        self.at_prompt = True
+        self.prompt_due = self.continuing = self.prompt_drawn = False
+        self._alternate_at_prompt = self._screen.alternate
+
+    def entered(self) -> None:
+        self.continuing = self.continuing or self.at_prompt
+        self.at_prompt = False
+
+    def started(self) -> None:
+        self.at_prompt = self.continuing = self.prompt_due = False
+
+    def went_silent(self) -> None:
+        """The line editor did not answer, so something else may have the keys."""
+        self.entered()
+
+    @property
+    def verified(self) -> bool:
+        if not self.at_prompt or self._tracker.captured or self._pty.canonical:
+            return False
+        if self._screen.alternate != self._alternate_at_prompt:
+            return False
+        group = self._pty.foreground
+        # Under `poetry shell` and the like, the shell has a terminal of its own.
+        return group == self.shell or (
+            self.prompt_drawn and processes.descends_from(self.shell, group)
+        )
+
+    @property
+    def settling(self) -> bool:
+        """Whether a verified prompt is probably a moment away."""
+        if self.at_prompt and not self._tracker.captured:
+            return self._pty.canonical or self._pty.unread > 0 or not self.verified
+        return self.prompt_due
+
+    def place(self) -> Place:
+        if self.verified:
+            return Place(True, self.shell, self.syntax, self.cwd, self.prompts)
+        program = processes.in_front(self._pty.foreground)
+        return Place(False, program, program.name if program else "a program", None, self.prompts)
+
+    @property
+    def shows_prompt(self) -> bool:
+        """Whether the cursor stands after what looks like a prompt or a question."""
+        text = prompt_at_cursor(self._screen).left
+        if _PROMPT_END.search(text[-16:]):
+            return True
+        return bool(text.strip()) and text.endswith(" ") and not self._pty.canonical
+
+    @property
+    def takes_a_line(self) -> bool:
+        """Whether a line sent now would be read now, rather than unseen at a later prompt."""
+        only_program = not self.prompts and self._pty.foreground == self._pty.pid
+        return self._screen.alternate or self.shows_prompt or (only_program and self._pty.canonical)
+
+    @property
+    def full_screen(self) -> bool:
+        """Whether a local editor or pager has the screen, so that no shell is in front."""
+        if not self._screen.alternate:
+            return False
+        running = map(processes.program, processes.members(self._pty.foreground))
+        return any(program and _FULL_SCREEN.fullmatch(program.name) for program in running)

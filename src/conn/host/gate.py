@@ -1,0 +1,226 @@
+"""An agent's line travels one way: extract, judge, ask, re-check, audit, ENTER."""
+
+import asyncio
+import traceback
+from typing import TYPE_CHECKING
+
+from conn.audit.log import AuditError
+from conn.control.access import Agent, Mode
+from conn.control.refusal import Refusal
+from conn.control.requests import Event, Kind, Line, Request, State
+from conn.host.jobs import Command
+from conn.host.judging import AskedShell, likely_names
+from conn.host.turns import Sight, take_turn
+from conn.terminal.keys import PASTE_END, PASTE_START, Key
+from conn.terminal.pty import CANONICAL_LIMIT
+
+if TYPE_CHECKING:
+    from conn.host.session import Session
+
+MAX_INTENT = 1000
+READ_SECONDS = 1.0
+_ECHO_SECONDS = 0.1
+_KEY_BYTES = {"ENTER": b"\r", "ESC": b"\x1b"}
+
+
+class Gate:
+    def __init__(self, session: "Session") -> None:
+        self._session = session
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    async def run(self, agent: Agent, text: str, intent: str) -> Command:
+        """Submit a whole line. Nothing is typed until it may run."""
+        session = self._session
+        self._require_intent(agent, intent)
+        if waiting := self._repeated(agent, text, "ENTER", typed=False):
+            return waiting
+        sight = await take_turn(session, agent, likely_names(text))
+        if not sight.place.verified:
+            sight = await self._require_reader(agent, text, sight)
+        session.line.require_free(agent, sight.buffer, empty=not session.relay.screen.alternate)
+        return self._open(agent, Line(text, sight.place), intent, sight, typed=False)
+
+    async def press(self, agent: Agent, key: str, intent: str) -> Command:
+        """Submit what the agent has typed."""
+        session = self._session
+        self._require_intent(agent, intent)
+        if waiting := self._repeated(agent, None, key, typed=True):
+            return waiting
+        await session.changes.until(lambda: session.relay.quiet_for > _ECHO_SECONDS, 1)
+        sight = await take_turn(session, agent, likely_names(session.line.tracker.text))
+        session.line.require_free(agent, sight.buffer, empty=False)
+        return self._open(agent, self._typed_line(sight, key), intent, sight, typed=True)
+
+    def closed(self, request: Request) -> None:
+        """Record a line that will not run, and leave no doubt about what is on the prompt."""
+        session = self._session
+        session.note(request.agent.actor, "exec", **_record(request, request.state))
+        command = session.jobs.commands.get(request.id)
+        if command and command.inserted and session.foreground.at_prompt:
+            session.editor.clear()
+        elif command and command.typed and not session.line.tracker.empty:
+            session.line.stranded = True
+
+    def _require_intent(self, agent: Agent, intent: str) -> None:
+        self._session.control.access.require_writer(agent)
+        self._session.reload_policy()
+        lines = intent.strip().splitlines()
+        missing = not lines and self._session.policy.policy.require_intent
+        if missing or len(lines) > 1 or len(intent) > MAX_INTENT:
+            raise Refusal("intent_required", "say in one short line what this command is for")
+
+    def _repeated(self, agent: Agent, text: str | None, key: str, *, typed: bool) -> Command | None:
+        queued = self._session.control.queued
+        command = self._session.jobs.commands.get(queued.id) if queued else None
+        if command and command.request.agent is agent and command.typed == typed:
+            return command if command.line.key == key and text in (None, command.line.text) else None
+        return None
+
+    async def _require_reader(self, agent: Agent, text: str, sight: Sight) -> Sight:
+        """A line sent to a program that is not reading would run unseen at the next prompt."""
+        session, foreground = self._session, self._session.foreground
+
+        def ready() -> bool:
+            if foreground.at_prompt or session.line.authors(None):
+                return True
+            return session.relay.quiet_for > _ECHO_SECONDS and foreground.takes_a_line
+
+        if not await session.changes.until(ready, 1) and not foreground.takes_a_line:
+            own = session.jobs.sent or session.jobs.current
+            if own and own.request.agent is agent:
+                advice = f"call terminal_wait with id {own.request.id}, or terminal_interrupt"
+            else:
+                advice = "call again when it has ended"
+            raise Refusal("busy", f"{sight.place.name} is running and shows no prompt; {advice}")
+        sight = await take_turn(session, agent, likely_names(text))
+        if not sight.place.verified:
+            self._keystrokes(text)
+        return sight
+
+    def _typed_line(self, sight: Sight, key: str) -> Line:
+        if sight.answer:
+            return Line(sight.answer.buffer, sight.place, key)
+        return self._session.line.extract(sight.place, key)
+
+    def _open(self, agent: Agent, line: Line, intent: str, sight: Sight, *, typed: bool) -> Command:
+        session = self._session
+        request = session.control.open_request(Kind.COMMAND, agent, line, intent.strip())
+        command = Command(request, typed)
+        session.jobs.add(command)
+        shell = AskedShell(session, sight.answer) if sight.answer else None
+        task = asyncio.create_task(self._carry(command, shell))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.remove)
+        return command
+
+    async def _carry(self, command: Command, shell: AskedShell | None) -> None:
+        control, request = self._session.control, command.request
+        try:
+            await self._decide(command, shell)
+            if request.state is State.APPROVED:
+                await self._recheck_and_enter(command, shell)
+        except Refusal as refusal:
+            command.failure = refusal
+            control.cancel(request, refusal.message)
+        except Exception:
+            traceback.print_exc()
+            control.move(request, Event.DENY, "conn", "Conn failed on this line; it did not run")
+
+    async def _decide(self, command: Command, shell: AskedShell | None) -> None:
+        session, request = self._session, command.request
+        judgement = await session.judging.judge(command.line, shell, request.allows)
+        reviewed = judgement.verdict == "confirm" or session.control.access.mode is Mode.COPILOT
+        if reviewed:
+            judgement = await session.judging.with_facts(judgement, command.line, shell)
+        if shell:
+            shell.closed = True
+        session.control.judged(request, judgement)
+        await session.changes.until(lambda: request.state is not State.PENDING, poll=60)
+
+    async def _recheck_and_enter(self, command: Command, earlier: AskedShell | None) -> None:
+        session, request = self._session, command.request
+        line, shell = command.line, None
+        if earlier and session.foreground.place() == line.place:
+            command.inserted = not command.typed
+            answer = await session.ask(earlier.answers, line.text if command.inserted else "")
+            if answer is None:
+                session.control.cancel(request, "the shell did not answer, so nothing ran")
+                return
+            line, shell = line._replace(text=answer.buffer), AskedShell(session, answer)
+        elif command.typed:
+            line = session.line.extract(line.place, line.key)
+        judgement = await session.judging.judge(line, shell, request.allows)
+        if shell:
+            shell.closed = True
+        # Nothing is awaited from here to ENTER. Output first: it may tell that a program ended.
+        session.relay.read()
+        if session.control.may_enter(
+            request, line._replace(place=session.foreground.place()), judgement
+        ):
+            self._enter(command)
+            if not line.place.verified:
+                await self._take_back_if_unread(command)
+
+    def _enter(self, command: Command) -> None:
+        """The only place where an agent's ENTER is written."""
+        session, request, line = self._session, command.request, command.line
+        on_the_line = command.typed or command.inserted
+        keys = (b"" if on_the_line else self._keystrokes(line.text)) + _KEY_BYTES[line.key]
+        try:
+            record = _record(request, State.CARRIED_OUT)
+            session.audit.write(session.name, request.agent.actor, "exec", **record)
+        except AuditError as error:
+            raise Refusal("audit_failed", f"{error}; nothing ran, so tell the user") from error
+        session.jobs.agent_entered(command)
+        session.pty.write(keys)
+        session.line.record(Key(keys, "key", line.key), request.agent.id)
+        if line.key == "ESC":
+            session.line.clear()
+        session.control.move(request, Event.CARRY_OUT)
+
+    def _keystrokes(self, text: str) -> bytes:
+        """How to give text to a program without hooks, so that it arrives as it is."""
+        session, screen = self._session, self._session.relay.screen
+        data = text.encode(errors="replace")
+        if session.pty.canonical:
+            if max(map(len, data.split(b"\n"))) > CANONICAL_LIMIT:
+                raise Refusal(
+                    "line_too_long",
+                    f"this program would cut a line after {CANONICAL_LIMIT} bytes; split it up",
+                )
+            return data
+        if screen.mode(2004) and not (screen.alternate and text.isprintable()):
+            return PASTE_START + data + PASTE_END
+        if "\t" in text:
+            raise Refusal("invalid_text", "this program may take a tab for completion; use spaces")
+        return data
+
+    async def _take_back_if_unread(self, command: Command) -> None:
+        session = self._session
+
+        def moved_on() -> bool:
+            return not session.pty.unread or command.over
+
+        whole = len(command.line.text.encode(errors="replace")) + 1
+        if not await session.changes.until(moved_on, READ_SECONDS) and session.pty.unread == whole:
+            session.pty.discard_unread()
+            command.unread = command.over = True
+            session.control.command_ended(command.request.id)
+            session.note("conn", "exec_withdrawn", id=command.request.id)
+
+
+def _record(request: Request, outcome: State) -> dict[str, object]:
+    assert request.line
+    judgement = request.judgement
+    return {
+        "id": request.id,
+        "cmd": request.line.text,
+        "intent": request.intent,
+        "verdict": judgement and judgement.verdict,
+        "label": judgement and judgement.label,
+        "outcome": outcome.value,
+        "decided_by": request.decided_by,
+        "connection": request.agent.id,
+        "cwd": request.line.place.cwd,
+        "verified": request.line.place.verified,
+    }

@@ -1,0 +1,118 @@
+"""The line being edited: what is on it, and whose it is."""
+
+import time
+
+from conn.control.access import Agent
+from conn.control.refusal import Refusal
+from conn.control.requests import Line, Place
+from conn.host.foreground import Foreground
+from conn.terminal.keys import Key
+from conn.terminal.line import LineTracker
+from conn.terminal.pty import Pty
+from conn.terminal.reading import Prompt, Reading, prompt_at_cursor, read_input
+from conn.terminal.screen import Screen
+
+HUMAN = "human"
+
+
+class InputLine:
+    def __init__(
+        self, pty: Pty, screen: Screen, tracker: LineTracker, foreground: Foreground
+    ) -> None:
+        self._pty, self._screen, self._foreground = pty, screen, foreground
+        self.tracker = tracker
+        # HUMAN, or an agent's connection.
+        self.last_writer = self.last_to_enter = HUMAN
+        self.last_written = 0.0
+        # An agent's text was left here by a refusal or a cancellation.
+        self.stranded = False
+        # In Co-pilot mode, what each agent has typed. It stays off the terminal.
+        self.drafts: dict[Agent, str] = {}
+        self._prompt: Prompt | None = None
+        # The job and the screen that the tracked keys went to; None if the kernel holds them.
+        self._reader: tuple[int, bool] | None = None
+
+    def clear(self) -> None:
+        self.tracker.clear()
+        self.stranded = False
+
+    def record(self, key: Key, author: str) -> None:
+        """Follow a key that was written to the terminal."""
+        if not self._foreground.at_prompt:
+            self._forget_if_reader_left()
+        if self.tracker.empty and not self.tracker.authors:
+            self._begin()
+        self.tracker.press(key, author)
+        self.last_writer, self.last_written = author, time.monotonic()
+        if author == HUMAN or self.tracker.empty:
+            self.stranded = False
+        if key.name == "ENTER" and key.kind == "key":
+            self.last_to_enter = author
+            self._foreground.entered()
+
+    def require_free(self, agent: Agent, buffer: str | None, *, empty: bool) -> None:
+        """Refuse unless the line is empty or, without `empty`, holds only this agent's text.
+
+        `buffer` is the line editor's own answer, where there is one.
+        """
+        authors = self.authors(buffer)
+        if HUMAN in authors:
+            raise human_active()
+        if authors and (self.stranded or authors != {agent.id}):
+            raise Refusal("input_pending", "text was left on the line; call terminal_interrupt")
+        if authors and empty:
+            raise Refusal(
+                "input_pending",
+                "you typed text that is still on the line;"
+                " send ENTER to submit it, or call terminal_interrupt to drop it",
+            )
+
+    def authors(self, buffer: str | None) -> set[str]:
+        """Who has unfinished input on the line."""
+        tracker = self.tracker
+        if buffer == "":
+            self.clear()
+        elif buffer:
+            return tracker.authors | {self.last_writer}
+        self._forget_if_reader_left()
+        if self._foreground.continuing and not self._pty.canonical:
+            return tracker.authors | {self.last_writer}
+        if tracker.exact or self._screen.alternate:
+            return set() if tracker.empty else set(tracker.typists)
+        # An arrow key alone may have recalled a whole line.
+        if self.reading() == Reading("", in_doubt=False) and not tracker.captured:
+            self.clear()
+        return set(tracker.authors)
+
+    def reading(self) -> Reading:
+        return read_input(self._screen, self._prompt)
+
+    def extract(self, place: Place, key: str) -> Line:
+        """The line that ENTER would submit to a program that cannot be asked."""
+        tracker = self.tracker
+        if not tracker.exact:
+            text, in_doubt = self.reading()
+            return Line(text, place, key, read_back=True, in_doubt=in_doubt)
+        if self._screen.alternate or self._pty.canonical or tracker.empty:
+            return Line(tracker.text, place, key)
+        # In vi's command mode, for one, letters are not text.
+        return Line(tracker.text, place, key, in_doubt=self.reading().text != tracker.text.rstrip())
+
+    def _begin(self) -> None:
+        plain = not (self._foreground.at_prompt or self._screen.alternate)
+        self._prompt = prompt_at_cursor(self._screen) if plain else None
+        self._reader = None if self._pty.canonical else self._current_reader()
+
+    def _forget_if_reader_left(self) -> None:
+        if self._reader and self._reader != self._current_reader():
+            self._reader = None
+            self.clear()
+
+    def _current_reader(self) -> tuple[int, bool]:
+        return self._pty.foreground, self._screen.alternate
+
+
+def human_active() -> Refusal:
+    return Refusal(
+        "human_active", "the user has unfinished input on the line; ask them to finish or clear it"
+    )

@@ -1,0 +1,226 @@
+"""Commands from their ENTER to their end: output, exit code, and who started them."""
+
+import os
+import secrets
+import time
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from conn.control.access import Agent
+from conn.control.refusal import Refusal
+from conn.control.requests import Line, Request
+from conn.host.capture import Capture
+from conn.host.input_line import HUMAN
+from conn.terminal.marks import Mark
+from conn.terminal.reading import prompt_at_cursor
+
+if TYPE_CHECKING:
+    from conn.host.session import Session
+
+KEPT_COMMANDS = 200
+KEPT_BYTES = 8 * 1024 * 1024
+
+
+@dataclass(eq=False)
+class Command:
+    """An agent's line, and what became of it."""
+
+    request: Request
+    # Whether the agent put the text on the line itself, before its ENTER.
+    typed: bool
+    output: Capture = field(default_factory=Capture)
+    # Conn has put the text into the line editor, and must take it out if it does not run.
+    inserted: bool = False
+    # The shell said that it began, so the output holds no echo.
+    began: bool = False
+    # Nothing more will be learnt of it.
+    over: bool = False
+    exit_code: int | None = None
+    cwd: str | None = None
+    # What stood before the cursor where no hook tells of the end.
+    prompt: str = ""
+    # How much output there was when the agent was last told that it waits for input.
+    reported: int = -1
+    failure: Refusal | None = None
+    # The program never read the line, so it was taken back.
+    unread: bool = False
+
+    @property
+    def line(self) -> Line:
+        assert self.request.line
+        return self.request.line
+
+
+class _Running(NamedTuple):
+    id: str
+    actor: str
+    since: float
+
+
+class Jobs:
+    def __init__(self, session: "Session") -> None:
+        self._session = session
+        self.commands: dict[str, Command] = {}
+        # The agent's command that a hooked shell is running.
+        self.current: Command | None = None
+        # The last line sent where no hook tells of its end.
+        self.sent: Command | None = None
+        # The paths that agents' commands created.
+        self.created: set[str] = set()
+        self._capturing: list[Command] = []
+        self._running: dict[int, _Running] = {}
+        self._handed_over: dict[Agent, Hashable] = {}
+        # What the person typed at the prompt, if it could be followed, and whether it is private.
+        self._typed: str | None = None
+        self._typed_in_private = False
+        self._prompt_count: str | None = None
+
+    def add(self, command: Command) -> None:
+        self.commands[command.request.id] = command
+        size = sum(kept.output.size for kept in self.commands.values())
+        for old in list(self.commands.values())[:-2]:
+            if len(self.commands) <= KEPT_COMMANDS and size <= KEPT_BYTES:
+                break
+            if old is not self.current:
+                size -= self.commands.pop(old.request.id).output.size
+
+    def find(self, agent: Agent, command_id: str) -> Command:
+        command = self.commands.get(command_id)
+        if command is None or command.request.agent is not agent:
+            raise Refusal("unknown_id", "this connection has no command with that id any more")
+        return command
+
+    def forget(self, agent: Agent) -> None:
+        self._handed_over.pop(agent, None)
+        self.commands = {k: c for k, c in self.commands.items() if c.request.agent is not agent}
+
+    # Whose job it is
+
+    def hand_over(self, agent: Agent, program: Hashable) -> None:
+        self._handed_over[agent] = program
+
+    def belongs_to(self, agent: Agent, program: Hashable) -> bool:
+        return (
+            (self.current is not None and self.current.request.agent is agent)
+            or (program is not None and self._handed_over.get(agent) == program)
+            or self._session.line.last_to_enter == agent.id
+        )
+
+    # Input
+
+    def agent_entered(self, command: Command) -> None:
+        request, session = command.request, self._session
+        self._close_sent()
+        self._capturing.append(command)
+        if command.line.place.verified:
+            self.current = command
+            running = _Running(request.id, request.agent.actor, time.monotonic())
+            self._running[session.foreground.shell] = running
+        else:
+            self.sent = command
+            self.hand_over(request.agent, command.line.place.program)
+            prompt = prompt_at_cursor(session.relay.screen).left
+            command.prompt = prompt.removesuffix(command.line.text) if command.typed else prompt
+
+    def human_key(self, name: str) -> None:
+        """Called before the key is recorded, while the line is still as it was."""
+        session = self._session
+        if self.sent and self.prompt_is_back(self.sent):
+            self._close_sent()
+        if session.foreground.at_prompt:
+            self._typed_in_private |= session.control.access.private
+            if name == "ENTER":
+                tracker = session.line.tracker
+                self._typed = tracker.text if tracker.exact else None
+
+    def prompt_is_back(self, command: Command) -> bool:
+        shown = prompt_at_cursor(self._session.relay.screen).left
+        return bool(shown.strip()) and shown == command.prompt
+
+    # Output
+
+    def output(self, data: bytes) -> None:
+        for command in self._capturing:
+            if self._session.control.access.private:
+                command.output.withhold()
+            else:
+                command.output.add(data)
+
+    def mark(self, mark: Mark) -> None:
+        foreground = self._session.foreground
+        match mark.kind, mark.fields:
+            case "start", (shell, text, stale) if shell.isdecimal():
+                self._started(int(shell), None if stale == "1" else text)
+            case "end", (shell, code) if shell.isdecimal() and code.isdecimal():
+                self.ended(int(shell), int(code))
+                foreground.prompt_due = True
+            case "tail", ():
+                self._capturing.clear()
+            case "prompt", (shell, syntax, cwd) if shell.isdecimal():
+                self._prompted(int(shell), syntax, cwd)
+                self._prompt_count = None
+            case "again", (shell, count) if shell.isdecimal():
+                # The first count after a prompt mark is that same prompt's.
+                if self._prompt_count not in (None, count):
+                    self._prompted(int(shell), "bash", foreground.cwd)
+                self._prompt_count = count
+            case "rejected", (shell,) if shell.isdecimal():
+                self._prompted(int(shell), "fish", foreground.cwd)
+
+    def ended(self, shell: int, exit_code: int) -> None:
+        self._capturing.clear()
+        if not (running := self._running.pop(shell, None)):
+            return
+        duration = round(time.monotonic() - running.since, 3)
+        self._session.note(
+            running.actor, "exec_end", id=running.id, exit_code=exit_code, duration=duration
+        )
+        if command := self.commands.get(running.id):
+            command.exit_code = exit_code
+
+    def close_all(self) -> None:
+        self._close_sent()
+        self._capturing.clear()
+        if command := self.current:
+            self.current = None
+            self._close(command)
+            command.cwd = self._session.foreground.cwd
+            if command.request.judgement:
+                self.created.update(filter(os.path.lexists, command.request.judgement.creates))
+
+    def _started(self, shell: int, text: str | None) -> None:
+        session, command = self._session, self.current
+        session.foreground.started()
+        if command:
+            if not command.began:
+                command.began = True
+                command.output.restart()
+            return
+        text, self._typed = text or self._typed, None
+        if session.control.access.private or self._typed_in_private:
+            return
+        # A leading space is how people keep a line out of their history.
+        withheld = text is None or text.startswith(" ")
+        running = self._running[shell] = _Running(secrets.token_hex(4), HUMAN, time.monotonic())
+        session.note(HUMAN, "human_exec", id=running.id, cmd=None if withheld else text)
+
+    def _prompted(self, shell: int, syntax: str, cwd: str | None) -> None:
+        session = self._session
+        session.foreground.prompted(shell, syntax, cwd)
+        session.line.clear()
+        self._running.pop(shell, None)
+        self._handed_over.clear()
+        # Text that was typed ahead during Privacy arrives at this prompt.
+        self._typed_in_private = session.control.access.private
+        self.close_all()
+
+    def _close_sent(self) -> None:
+        if command := self.sent:
+            self.sent = None
+            self._capturing = [c for c in self._capturing if c is not command]
+            self._close(command)
+
+    def _close(self, command: Command) -> None:
+        command.over = True
+        self._session.control.command_ended(command.request.id)

@@ -1,0 +1,146 @@
+"""Judging a line for this session, off the relay's loop and with a deadline."""
+
+import asyncio
+import re
+import traceback
+from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from conn.control.requests import Line
+from conn.policy.context import Context, ShellSilent
+from conn.policy.facts import with_facts
+from conn.policy.judge import judge
+from conn.policy.verdict import Judgement
+from conn.terminal.editor import Answer
+
+if TYPE_CHECKING:
+    from conn.host.session import Session
+
+JUDGE_SECONDS = 3.0
+FACTS_SECONDS = 1.0
+_LIKELY_NAME = re.compile(r"(?:(?:^|[;&|(`])\s*|\$\{?)([A-Za-z_]\w*(?:-\w+)*)", re.M | re.A)
+_FAILED = Judgement(
+    "deny",
+    "cannot judge",
+    "Conn failed while judging this line, so it did not run. Try a simpler form,"
+    " and tell the user that errors.log in Conn's directory has the details.",
+)
+
+
+def likely_names(text: str) -> set[str]:
+    """The names that the judge will probably ask about, so that one question fetches them all."""
+    return {"HOME", "TMPDIR", *(found[1] for found in islice(_LIKELY_NAME.finditer(text), 64))}
+
+
+class AskedShell:
+    """The live shell's answers. Used from a judging thread, it asks for what is missing."""
+
+    def __init__(self, session: "Session", answer: Answer) -> None:
+        self._session = session
+        self._loop = asyncio.get_running_loop()
+        self._prompt = session.foreground.prompts
+        self.first = answer
+        self.answers = dict.fromkeys(answer.names, answer)
+        self.closed = False
+
+    def alias(self, name: str) -> str | None:
+        return self._about(name).aliases.get(name)
+
+    def function(self, name: str) -> str | None:
+        return self._about(name).functions.get(name)
+
+    def variable(self, name: str) -> list[str] | None:
+        return self._about(name).variables.get(name)
+
+    def _about(self, name: str) -> Answer:
+        if name not in self.answers:
+            answer = asyncio.run_coroutine_threadsafe(self._ask(name), self._loop).result()
+            if answer is None:
+                raise ShellSilent(name)
+            self.answers |= dict.fromkeys({name, *answer.names}, answer)
+        return self.answers[name]
+
+    async def _ask(self, name: str) -> Answer | None:
+        if self.closed or self._session.foreground.prompts != self._prompt:
+            return None
+        bodies = {body for known in self.answers.values() for body in known.functions.values()}
+        expected = set().union(*map(likely_names, bodies)) - self.answers.keys()
+        return await self._session.ask({name, *expected})
+
+
+class Judging:
+    def __init__(self, session: "Session") -> None:
+        self._session = session
+        # Roomy, since a look-up on a dead mount keeps its thread.
+        self._threads = ThreadPoolExecutor(32)
+
+    async def judge(
+        self, line: Line, shell: AskedShell | None, allows: Collection[str]
+    ) -> Judgement:
+        """The verdict under the policy that is in force when this returns."""
+        session = self._session
+        while True:
+            session.reload_policy()
+            policy, context = session.policy.policy, self._context(line, shell, allows)
+            try:
+                judgement = await self._within(
+                    JUDGE_SECONDS, lambda p=policy, c=context: judge(line.text, p, c)
+                )
+                judgement = judgement or await self._without_look_ups(line)
+            except Exception:
+                traceback.print_exc()
+                return _FAILED
+            if session.policy.policy is policy:
+                return judgement
+
+    async def with_facts(
+        self, judgement: Judgement, line: Line, shell: AskedShell | None
+    ) -> Judgement:
+        context = self._context(line, shell, ())
+        try:
+            return (
+                await self._within(FACTS_SECONDS, lambda: with_facts(judgement, context))
+                or judgement
+            )
+        except Exception:
+            traceback.print_exc()
+            return _FAILED
+
+    async def _without_look_ups(self, line: Line) -> Judgement:
+        policy = self._session.policy.policy
+        context = self._context(line, None, ())._replace(program=None)
+        judgement = await self._within(JUDGE_SECONDS, lambda: judge(line.text, policy, context))
+        if judgement and judgement.verdict != "allow":
+            return judgement._replace(can_allow=False)
+        slow = "not checked in time"
+        return Judgement("confirm", slow, slow, judgement.segments if judgement else ())
+
+    async def _within(self, seconds: float, work: Callable[[], Judgement]) -> Judgement | None:
+        try:
+            async with asyncio.timeout(seconds):
+                return await asyncio.get_running_loop().run_in_executor(self._threads, work)
+        except TimeoutError:
+            return None
+
+    def _context(self, line: Line, shell: AskedShell | None, allows: Collection[str]) -> Context:
+        session = self._session
+        context = Context(session.foreground.cwd or session.cwd, session.env, session.config_dir)
+        if shell is None:
+            if not line.place.verified:
+                return context._replace(verified=False, comments=None, program=line.place.name)
+            return context._replace(verified=False, syntax=session.foreground.syntax, comments=None)
+        answer = shell.first
+        known = {name: items[0] for name, items in answer.variables.items() if len(items) == 1}
+        places = {name: known[name] for name in ("HOME", "TMPDIR") if name in known}
+        return context._replace(
+            cwd=answer.cwd,
+            env={**session.env, **places, "PWD": answer.cwd},
+            syntax=session.foreground.syntax,
+            comments=answer.comments,
+            history_expansion=answer.history_expansion,
+            shell=shell,
+            allowed_labels=allows,
+            created=session.jobs.created,
+        )

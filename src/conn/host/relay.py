@@ -1,0 +1,152 @@
+"""Carrying the shell's output to the screen model and the attached terminal."""
+
+import asyncio
+import time
+from collections.abc import Callable
+
+from conn.host.attachment import Attachment
+from conn.host.display import Display
+from conn.host.drawing import Row, encode, row_width
+from conn.protocol.messages import Message
+from conn.terminal import paint
+from conn.terminal.margin import Margin
+from conn.terminal.marks import Mark, MarkScanner
+from conn.terminal.pty import Pty
+from conn.terminal.reading import cursor_line
+from conn.terminal.screen import Screen
+
+
+class Relay:
+    def __init__(
+        self,
+        pty: Pty,
+        nonce: str,
+        on_output: Callable[[bytes], None],
+        on_mark: Callable[[Mark], None],
+    ) -> None:
+        self._pty, self._on_output, self._on_mark = pty, on_output, on_mark
+        self._loop = asyncio.get_running_loop()
+        self._scanner = MarkScanner(nonce)
+        self.screen = Screen(80, 24)
+        self._margin = Margin(self.screen.rows)
+        self.display: Display | None = None
+        # After Privacy, what agents see instead: only what was printed since.
+        self._veil: Screen | None = None
+        # Changes whenever the screen may have.
+        self.version = 0
+        self._last_output = 0.0
+        self._reading = False
+        self._regulate()
+
+    @property
+    def quiet_for(self) -> float:
+        return time.monotonic() - self._last_output
+
+    def attach(self, attachment: Attachment, status: Row | None) -> None:
+        self.screen.answer_queries(None)
+        self.display = Display(attachment, self.screen, self._margin, self._regulate)
+        self.display.open(status)
+        self.resize()
+
+    def detach(self, outcome: Message) -> None:
+        if display := self.display:
+            self.display = None
+            self._loop.remove_reader(display.attachment.fd)
+            display.release()
+            display.attachment.close(outcome)
+            self.screen.answer_queries(self._pty.write)
+            self._regulate()
+
+    def resize(self) -> None:
+        """Fit the shell to the attached terminal, less the status row."""
+        if not (display := self.display):
+            return
+        columns, rows, cell_width, cell_height = display.attachment.size()
+        rows = max(rows - display.withholds_row, 1)
+        if (columns, rows) != (self.screen.columns, self.screen.rows):
+            for screen in filter(None, (self.screen, self._veil)):
+                screen.resize(columns, rows)
+            self._margin.reset(rows)
+            self.version += 1
+        display.redraw()
+        self._pty.resize(columns, rows, columns * cell_width, rows * cell_height)
+
+    def set_status(self, status: Row | None) -> None:
+        if display := self.display:
+            withheld = display.withholds_row
+            display.set_status(status)
+            if withheld != display.withholds_row:
+                self.resize()
+            display.repair_status()
+
+    def read(self) -> bool:
+        """Pass on what the shell has written. False if there was nothing."""
+        data = self._pty.read()
+        for piece in self._scanner.scan(data) if data else ():
+            if isinstance(piece, Mark):
+                self._on_mark(piece)
+            else:
+                self._show(piece)
+                self._last_output = time.monotonic()
+                self._on_output(piece)
+        if self.display and self.display.congested:
+            self._regulate()
+        return bool(data)
+
+    def print_above_cursor(self, row: Row) -> bool:
+        """Insert a line of our own over the one being edited. False if now is no time for it."""
+        screen = self.screen
+        line = cursor_line(screen)
+        height = (len(line.before) + len(line.after)) // screen.columns
+        needed = row_width(row) // screen.columns + 1
+        if screen.alternate or not screen.between_sequences or height + needed > screen.rows:
+            return False
+        last = line.first_row + height - 1
+        scrolled = max(last + needed - (screen.rows - 1), 0)
+        column, number = screen.cursor
+        colour = not self.display or self.display.attachment.preferences.colour
+        room = paint.move(0, last) + b"\n" * needed + paint.move(0, line.first_row - scrolled)
+        text = b"\x1b[%dL" % needed + encode(row, colour=colour)
+        back = paint.move(column, number - scrolled + needed) + screen.pen()
+        self._show(b"\x1b[0m" + room + text + back)
+        return True
+
+    def wipe(self) -> None:
+        """Clear the screen and the scrollback, keeping the line that is being edited."""
+        kept = b"" if self.screen.alternate else cursor_line(self.screen).before
+        self._show(b"\x1b[H\x1b[2J\x1b[3J" + (paint.styled(kept, trim=False) if kept else b""))
+
+    def veil(self) -> None:
+        """Keep all that is on the screen now from agents, for as long as any of it is there."""
+        self._veil = Screen(self.screen.columns, self.screen.rows)
+        switch = b"\x1b[?1049h" if self.screen.alternate else b""
+        self._veil.feed(switch + self._margin.region + paint.move(*self.screen.cursor))
+
+    def shared_screen(self) -> Screen:
+        """The screen as agents may see it."""
+        screen, veil = self.screen, self._veil
+        ready = screen.between_sequences and not screen.alternate
+        if veil and ready and veil.text() == screen.text():
+            # A taller window would bring lines back from the model's scrollback.
+            screen.feed(b"\x1b[3J")
+            self._veil = None
+        return self._veil or screen
+
+    def _show(self, data: bytes) -> None:
+        clamped = self._margin.clamp(data)
+        if self.display:
+            self.display.pass_on(clamped)
+        self.screen.feed(data)
+        self.version += 1
+        if self._veil:
+            self._veil.feed(data)
+        if self.display:
+            self.display.repair_status()
+
+    def _regulate(self) -> None:
+        wanted = not (self.display and self.display.congested)
+        if wanted and not self._reading:
+            self._loop.add_reader(self._pty.fd, self.read)
+        elif self._reading and not wanted:
+            self._loop.remove_reader(self._pty.fd)
+        self._reading = wanted
