@@ -22,6 +22,9 @@ class Entry(Protocol):
     def command(self) -> list[str] | None:
         """The command that is registered, or None."""
 
+    def switched_off(self) -> str | None:
+        """The setting in the same file that keeps a registered entry from being used."""
+
     def put(self, command: list[str]) -> None: ...
 
     def take_out(self) -> None: ...
@@ -48,6 +51,10 @@ class ServerEntry:
         ):
             raise self.file.error(f"has another server named {SERVER_NAME!r}: rename or remove it")
         return [str(word) for word in (program, *arguments)]
+
+    def switched_off(self) -> str | None:
+        server = self.file.table(self._servers, SERVER_NAME)
+        return _setting(server, "enabled", False) or _setting(server, "disabled", True)
 
     def put(self, command: list[str]) -> None:
         launch = {"command": command[0], "args": command[1:]}
@@ -77,6 +84,11 @@ class HookEntry:
     def command(self) -> list[str] | None:
         return next((self._words(hook) for hook in self._ours()), None)
 
+    def switched_off(self) -> str | None:
+        gemini = self.file.table(self.file.content, "hooksConfig")
+        claude = _setting(self.file.content, "disableAllHooks", True)
+        return claude or _setting(gemini, "enabled", False)
+
     def put(self, command: list[str]) -> None:
         launch = {self._client.hook_command: shlex.join(command)}
         if ours := self._ours():
@@ -84,7 +96,7 @@ class HookEntry:
                 existing.update(launch)
             return
         hook: Table = {**self._client.hook_fields, **launch}
-        group: Table = {"matcher": self._dialect.tool, "hooks": [hook]}
+        group: Table = {"matcher": "|".join(self._dialect.tools), "hooks": [hook]}
         self._listed.append(group if self._client.grouped else hook)
         self._events[self._dialect.event] = self._listed
         for key, value in self._client.hooks_skeleton.items():
@@ -121,3 +133,7 @@ class HookEntry:
             return shlex.split(str(hook.get(self._client.hook_command)))
         except ValueError:
             return []
+
+
+def _setting(table: Table, key: str, value: bool) -> str | None:
+    return f"`{key}: {str(value).lower()}`" if table.get(key) == value else None

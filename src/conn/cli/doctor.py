@@ -1,0 +1,41 @@
+"""`conn doctor`: what is wrong with the installation, and the fix for each problem."""
+
+import argparse
+import platform
+
+from conn.cli.colour import paint
+from conn.text import visible
+from conn.version import __version__
+
+COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "Checks the policy, the permissions, your shell's hooks, the sessions and the clients.\n"
+        "Exits with 1 if it finds a problem."
+    )
+
+
+def run(options: argparse.Namespace) -> int:
+    # Imported here because completion loads every command's parser at each shell's start.
+    from conn.doctor import clients, files, sessions, shell
+
+    checks = {
+        "Policy": files.policy,
+        "Permissions": files.permissions,
+        "Shell": shell.shell,
+        "Sessions": sessions.sessions,
+        "Clients": clients.clients,
+    }
+    print(f"conn {__version__}, Python {platform.python_version()}, {platform.system()}\n")
+    problems = 0
+    for title, check in checks.items():
+        print(paint(title, "bold"), flush=True)
+        for level, text, fix in check(options.config_dir):
+            problems += level == "problem"
+            print(f"  {paint(f'{level:<7}', COLOURS[level])}  {visible(text)}")
+            if fix:
+                print(f"  {'':<7}  {paint('fix:', 'bold')} {visible(fix)}")
+    print(f"\n{problems or 'No'} problem{'' if problems == 1 else 's'} found.")
+    return 1 if problems else 0

@@ -1,0 +1,1 @@
+"""What `conn doctor` checks."""

@@ -1,0 +1,91 @@
+"""The policy, and who may read and write the configuration directory."""
+
+import os
+import shutil
+import stat
+from collections.abc import Iterator
+
+from conn.agents.settings import shorten
+from conn.audit.files import current_file
+from conn.doctor.finding import Finding, conn_command, typed
+from conn.paths import policy_file, run_dir
+from conn.policy.load import PolicyError, policy_in
+
+
+def policy(config_dir: str) -> Iterator[Finding]:
+    path = policy_file(config_dir)
+    try:
+        loaded = policy_in(config_dir)
+    except PolicyError as error:
+        fix = f"mend the file, then run: {conn_command('policy check', config_dir)}"
+        yield Finding("problem", shorten(str(error)), fix)
+        return
+    size = f"{_count(len(loaded.rules), 'rule')}, {_count(len(loaded.protected), 'protected path')}"
+    if not os.path.exists(path):
+        yield Finding("ok", f"no {shorten(path)} yet, so the first-run one: {size}")
+        return
+    yield Finding("ok", f"{shorten(path)}: {size}")
+    if loaded.default == "allow" and all(rule.verdict == "allow" for rule in loaded.rules):
+        yield Finding("note", "no rule asks or denies", "delete the file to get the first-run one")
+
+
+def permissions(config_dir: str) -> Iterator[Finding]:
+    if not os.path.lexists(config_dir):
+        yield _can_be_made(config_dir)
+        return
+    if not os.path.isdir(config_dir):
+        yield Finding("problem", f"{shorten(config_dir)} is not a directory", "move it away")
+        return
+    # Each path, the mode bits that it must not have, and the mode that it should have.
+    wanted = [
+        (config_dir, 0o077, 0o700),
+        (run_dir(config_dir), 0o077, 0o700),
+        (current_file(config_dir), 0o077, 0o600),
+        (policy_file(config_dir), 0o022, 0o600),
+    ]
+    problems = [problem for each in wanted if (problem := _access(*each))]
+    yield from problems or [Finding("ok", f"{shorten(config_dir)} is yours alone")]
+    if not problems:
+        yield _log_takes_records(config_dir)
+
+
+def _can_be_made(config_dir: str) -> Finding:
+    parent = config_dir
+    while not os.path.exists(parent):
+        parent = os.path.dirname(parent)
+    if os.path.isdir(parent) and os.access(parent, os.W_OK | os.X_OK):
+        return Finding("ok", f"{shorten(config_dir)} will be made at the first use")
+    text = f"{shorten(config_dir)} cannot be made in {shorten(parent)}"
+    return Finding("problem", text, "set CONN_HOME to a folder of your own")
+
+
+def _access(path: str, forbidden: int, mode: int) -> Finding | None:
+    if not os.path.exists(path):
+        return None
+    status = os.stat(path)
+    # A policy that root has laid out is as safe as the user's own.
+    if status.st_uid not in (os.getuid(), 0 if forbidden == 0o022 else None):
+        fix = f'sudo chown "$USER" {typed(path)}'
+        return Finding("problem", f"{shorten(path)} belongs to another user", fix)
+    if status.st_mode & forbidden:
+        text = f"{shorten(path)} is open to other users (mode {stat.S_IMODE(status.st_mode):o})"
+        return Finding("problem", text, f"chmod {mode:o} {typed(path)}")
+    return None
+
+
+def _log_takes_records(config_dir: str) -> Finding:
+    log = current_file(config_dir)
+    place = log if os.path.lexists(log) else config_dir
+    if place == log and not os.path.isfile(log):
+        cause, fix = "is not a file", "move it away"
+    elif not os.access(place, os.W_OK):
+        cause, fix = "cannot be written", f"chmod u+w {typed(place)}"
+    elif not shutil.disk_usage(place).free:
+        cause, fix = "is on a full disk", "free some space"
+    else:
+        return Finding("ok", f"{shorten(log)} can be written")
+    return Finding("problem", f"{shorten(log)} {cause}, so agents are refused", fix)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

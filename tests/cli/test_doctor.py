@@ -1,0 +1,169 @@
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from conn.agents.clients import CLIENTS
+from conn.doctor import shell
+from tests.support.programs import CONN, need
+
+
+@pytest.fixture(autouse=True)
+def machine(tmp_path, monkeypatch):
+    """bash as the user's shell, and no client but those that a test sets up."""
+    folder = tmp_path / "bin"
+    folder.mkdir()
+    for program in (CONN, need("chmod")):
+        (folder / Path(program).name).symlink_to(program)
+    monkeypatch.setenv("SHELL", need("bash"))
+    programs = {name: need(name) for name in ("bash", "zsh", "fish", "dash")}
+    monkeypatch.setenv("PATH", str(folder))
+    for client in CLIENTS.values():
+        if client.moved_by:
+            monkeypatch.delenv(client.moved_by[0], raising=False)
+    return programs
+
+
+def doctor(*arguments, status=0):
+    done = subprocess.run([CONN, "doctor", *arguments], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (status, ""), done.stdout
+    return done.stdout
+
+
+def set_up(*arguments):
+    subprocess.run([CONN, "setup", *arguments], check=True, capture_output=True)
+
+
+def apply_fixes(report):
+    """Paste each fix into a shell, as a user would."""
+    for row in report.splitlines():
+        if fix := row.partition("fix: ")[2]:
+            subprocess.run([os.environ["SHELL"], "-c", fix], check=True, capture_output=True)
+
+
+def edit(path, change):
+    content = json.loads(path.read_text())
+    change(content)
+    path.write_text(json.dumps(content))
+
+
+def test_a_new_installation_is_well_and_is_left_as_it_was(home):
+    said = doctor()
+    assert "the first-run one" in said
+    assert said.endswith("No problems found.\n")
+    assert not (home / ".conn").exists()
+
+
+def test_a_broken_policy_is_placed(home):
+    (home / ".conn").mkdir(0o700)
+    (home / ".conn/policy.yaml").write_text("default: allow\nconfrim: []\n")
+    assert "~/.conn/policy.yaml:2: unknown key 'confrim'" in doctor(status=1)
+
+
+def test_a_policy_that_stops_nothing_is_noted(home):
+    (home / ".conn").mkdir(0o700)
+    (home / ".conn/policy.yaml").write_text("default: allow")
+    assert "no rule asks or denies" in doctor()
+
+
+def test_open_permissions_are_mended_by_the_fixes(home):
+    config = home / "my conn"
+    (config / "run").mkdir(parents=True)
+    (config / "policy.yaml").write_text("default: deny")
+    (config / "audit.jsonl").touch()
+    for name, mode in {
+        ".": 0o755,
+        "run": 0o770,
+        "policy.yaml": 0o666,
+        "audit.jsonl": 0o644,
+    }.items():
+        (config / name).chmod(mode)
+    set_up("cursor", "--hook", "--config-dir", config)
+    said = doctor("--config-dir", config, status=1)
+    assert said.endswith("4 problems found.\n")
+    apply_fixes(said)
+    assert "fix:" not in doctor("--config-dir", config)
+
+
+def test_a_log_or_a_directory_that_is_something_else_is_a_problem(home):
+    (home / ".conn").mkdir(0o700)
+    (home / ".conn/audit.jsonl").mkdir(0o700)
+    assert "audit.jsonl is not a file, so agents are refused" in doctor(status=1)
+    (home / "file").touch()
+    assert "~/file is not a directory" in doctor("--config-dir", home / "file", status=1)
+    assert "cannot be made" in doctor("--config-dir", home / "file/conn", status=1)
+
+
+@pytest.mark.parametrize("name", ["bash", "zsh", "fish"])
+def test_the_hooks_are_tried_in_the_users_shell(home, machine, monkeypatch, name):
+    (home / ".zshrc").touch()
+    monkeypatch.setenv("SHELL", machine[name])
+    assert f"{name} starts with your rc files, and its hooks work" in doctor()
+
+
+def test_a_shell_with_no_hooks_or_none_at_all_is_a_problem(machine, monkeypatch):
+    monkeypatch.setenv("SHELL", machine["dash"])
+    assert "Conn has no hooks for" in doctor(status=1)
+    monkeypatch.setenv("SHELL", "/gone/bash")
+    assert "/gone/bash, which is not a program" in doctor(status=1)
+
+
+def test_an_rc_file_that_ends_the_shell_is_a_problem(home):
+    (home / ".bashrc").write_text("exit")
+    assert "announced no prompt" in doctor(status=1)
+
+
+def test_an_rc_file_that_waits_is_shown(home, monkeypatch):
+    (home / ".bashrc").write_text("trap '' HUP; read -p 'Update now?'")
+    monkeypatch.setattr(shell, "PROMPT_SECONDS", 3)
+    [finding] = shell.shell(str(home))
+    assert finding.level == "problem"
+    assert "it shows 'Update now?'" in finding.text
+
+
+@pytest.mark.parametrize("client", CLIENTS.values(), ids=CLIENTS)
+def test_an_installed_client_is_connected_by_its_fix(client):
+    os.mkdir(client.settings_folder())
+    said = doctor()
+    assert f"{client.title}: not connected" in said
+    apply_fixes(said)
+    said = doctor()
+    assert f"ok       {client.title}: MCP server in" in said
+    assert f"ok       {client.title}: hook in" in said
+
+
+def test_an_unguarded_shell_tool_is_noted():
+    set_up("cursor")
+    assert "its own shell tool is not guarded" in doctor()
+
+
+def test_a_registration_that_leads_elsewhere_is_mended_by_its_fix(home):
+    set_up("cursor", "--hook", "--config-dir", home / "old")
+    edit(home / ".cursor/mcp.json", lambda c: c["mcpServers"]["conn"].update(command="/gone/conn"))
+    said = doctor(status=1)
+    assert "the MCP server starts /gone/conn, which is not a program" in said
+    assert "the hook uses ~/old, not ~/.conn" in said
+    apply_fixes(said)
+    assert "fix:" not in doctor()
+
+
+def test_entries_that_are_switched_off_are_problems(home):
+    set_up("claude", "--hook")
+    set_up("codex")
+    edit(home / ".claude/settings.json", lambda content: content.update(disableAllHooks=True))
+    with (home / ".codex/config.toml").open("a") as file:
+        file.write("enabled = false\n")
+    said = doctor(status=1)
+    assert "Claude Code: the hook is switched off by `disableAllHooks: true`" in said
+    assert "Codex: the MCP server is switched off by `enabled: false`" in said
+
+
+def test_settings_that_cannot_be_read_do_not_hide_the_next_client(home):
+    set_up("cursor")
+    (home / ".codex").mkdir()
+    (home / ".codex/config.toml").write_text("model = \n")
+    said = doctor(status=1)
+    assert "Codex: ~/.codex/config.toml is not TOML" in said
+    assert "Cursor: MCP server in" in said
