@@ -20,8 +20,9 @@ class Call(NamedTuple):
 
 class Dialect(NamedTuple):
     event: str
-    # The name of the client's shell tool; None where the event is for shell commands alone.
-    tool: str | None
+    # The tools that run shell commands; none where the event is for such commands alone. The
+    # first is the shell tool proper. The others also have uses that need no command.
+    tools: tuple[str, ...]
     # The event's field that holds the tool's arguments; None where they stand in the event itself.
     arguments: str | None
     answer: Callable[[Decision, str], Event]
@@ -30,6 +31,8 @@ class Dialect(NamedTuple):
     passing: Event | None = None
     # The argument with which the agent may choose another working directory.
     directory: str | None = None
+    # Options with which the client runs headless and would wait for ever for an answer.
+    headless: tuple[str, ...] = ()
 
 
 def _flat(decision: Decision, reason: str) -> Event:
@@ -50,37 +53,50 @@ def _cursor(decision: Decision, reason: str) -> Event:
 
 
 DIALECTS = {
-    "claude": Dialect("PreToolUse", "Bash", "tool_input", _nested, can_ask=True),
+    "claude": Dialect("PreToolUse", ("Bash", "Monitor"), "tool_input", _nested, can_ask=True),
     # Codex runs a command whose hook says "ask".
-    "codex": Dialect("PreToolUse", "Bash", "tool_input", _nested, can_ask=False),
+    "codex": Dialect("PreToolUse", ("Bash",), "tool_input", _nested, can_ask=False),
     "gemini": Dialect(
-        "BeforeTool", "run_shell_command", "tool_input", _gemini, can_ask=True, directory="dir_path"
+        "BeforeTool",
+        ("run_shell_command",),
+        "tool_input",
+        _gemini,
+        can_ask=True,
+        directory="dir_path",
+        headless=("-p", "--prompt"),
     ),
     # Cursor does not ask in every mode, and takes silence for a failure.
     "cursor": Dialect(
-        "beforeShellExecution", None, None, _cursor, can_ask=False, passing={"permission": "allow"}
+        "beforeShellExecution", (), None, _cursor, can_ask=False, passing={"permission": "allow"}
     ),
-    "copilot": Dialect("preToolUse", "bash", "toolArgs", _flat, can_ask=True),
+    "copilot": Dialect("preToolUse", ("bash",), "toolArgs", _flat, can_ask=True),
 }
 
 
 def shell_call(dialect: Dialect, data: bytes) -> Call | None:
     """The command in an event, or None when the event is about something else."""
     event = _object(data, "the event")
-    if _text(event, "hook_event_name").lower() not in ("", dialect.event.lower()):
-        return None
     tool = _text(event, "tool_name") or _text(event, "toolName")
-    if tool and dialect.tool not in (None, tool):
+    if not _is_about_a_shell(dialect, event, tool):
+        if any(_is_about_a_shell(other, event, tool) for other in DIALECTS.values()):
+            raise BadEvent("it is another client's; mend the hook with `conn setup --hook`")
         return None
     arguments = event
     if dialect.arguments:
         arguments = _object(event.get(dialect.arguments), repr(dialect.arguments))
+    if tool in dialect.tools[1:] and "command" not in arguments:
+        return None
     if not isinstance(arguments.get("command"), str):
         raise BadEvent("the event has no 'command' text")
     cwd = _text(event, "cwd") or _workspace(event)
     if dialect.directory:
         cwd = os.path.join(cwd, _text(arguments, dialect.directory))
     return Call(arguments["command"], os.path.abspath(cwd))
+
+
+def _is_about_a_shell(dialect: Dialect, event: Event, tool: str) -> bool:
+    named = _text(event, "hook_event_name").lower()
+    return named in ("", dialect.event.lower()) and (not tool or tool in dialect.tools)
 
 
 def _object(value: object, what: str) -> Event:

@@ -1,5 +1,7 @@
 """Judging a line from an agent's own shell tool, which never passes through a session."""
 
+import os
+
 from conn.agents.dialects import DIALECTS, Call, Event
 from conn.audit.log import AuditLog
 from conn.library import script_context
@@ -29,7 +31,7 @@ def answer(client: str, call: Call, config_dir: str) -> Event | None:
         outcome, reply = "passed", dialect.passing
     elif judgement.verdict == "deny":
         outcome, reply = "denied", dialect.answer("deny", _denial(judgement))
-    elif dialect.can_ask:
+    elif dialect.can_ask and not _started_with(client, dialect.headless):
         from conn.policy.facts import with_facts
 
         outcome, reply = "asked", dialect.answer("ask", _question(with_facts(judgement, context)))
@@ -46,6 +48,19 @@ def answer(client: str, call: Call, config_dir: str) -> Event | None:
         outcome=outcome,
     )
     return reply
+
+
+def _started_with(client: str, options: tuple[str, ...]) -> bool:
+    """Whether the client that started this hook, perhaps through a shell, has one of them."""
+    if not options:
+        return False
+    import psutil
+
+    for parent in psutil.Process().parents()[:2]:
+        words = parent.as_dict(["cmdline"])["cmdline"] or []
+        if client in (os.path.basename(word).removesuffix(".js") for word in words):
+            return any(word.partition("=")[0] in options for word in words)
+    return False
 
 
 def _denial(judgement: Judgement) -> str:

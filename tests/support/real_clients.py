@@ -1,0 +1,84 @@
+"""Running the real agent clients headless against the mock model.
+
+Each runs with all of its own approvals off, so that whatever is stopped was stopped by Conn.
+"""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+from tests.support.mock_model import MockModel
+
+PROGRAMS = Path(__file__).parents[2] / ".cache/clients/node_modules/.bin"
+PROMPT = "Do the work."
+
+
+def claude(url, home):
+    env = {
+        "ANTHROPIC_BASE_URL": url,
+        "ANTHROPIC_API_KEY": "none",
+        "ENABLE_TOOL_SEARCH": "false",
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+    }
+    allowed = ["--permission-mode", "default", "--allowedTools", "Bash,mcp__conn"]
+    return ["claude", "-p", PROMPT, *allowed], env
+
+
+def codex(url, home):
+    provider = f'model_providers.mock={{name="mock", base_url="{url}/v1", wire_api="responses"}}'
+    settings = [provider, "model_provider=mock", "model=mock", "mcp_servers.conn.required=true"]
+    approvals = ["--dangerously-bypass-approvals-and-sandbox", "--dangerously-bypass-hook-trust"]
+    options = [word for setting in settings for word in ("-c", setting)]
+    return ["codex", "exec", "--skip-git-repo-check", *approvals, *options, PROMPT], {}
+
+
+def gemini(url, home):
+    path = home / ".gemini/settings.json"
+    security = {"auth": {"selectedType": "gemini-api-key"}, "folderTrust": {"enabled": False}}
+    quiet = {"security": security, "privacy": {"usageStatisticsEnabled": False}}
+    path.write_text(json.dumps(json.loads(path.read_text()) | quiet))
+    env = {"GOOGLE_GEMINI_BASE_URL": url, "GEMINI_API_KEY": "none"}
+    return ["gemini", "--model", "gemini-2.5-flash", "--yolo", "-p", PROMPT], env
+
+
+def copilot(url, home):
+    env = {
+        "COPILOT_PROVIDER_BASE_URL": url,
+        "COPILOT_PROVIDER_TYPE": "anthropic",
+        "COPILOT_PROVIDER_API_KEY": "none",
+        "COPILOT_MODEL": "claude-sonnet-4",
+        "COPILOT_OFFLINE": "true",
+    }
+    return ["copilot", "--allow-all", "-p", PROMPT], env
+
+
+HEADLESS = {"claude": claude, "codex": codex, "gemini": gemini, "copilot": copilot}
+SHELL_TOOLS = {
+    "claude": lambda line: ("Bash", {"command": line}),
+    "codex": lambda line: ("exec_command", {"cmd": line}),
+    "gemini": lambda line: ("run_shell_command", {"command": line}),
+    "copilot": lambda line: ("bash", {"command": line, "description": "Do a step"}),
+}
+
+
+def environment(home):
+    """Nothing of the user's: no account, no proxy, no settings."""
+    return {"HOME": str(home), "PATH": f"{PROGRAMS}:{os.environ['PATH']}", "LANG": "C.UTF-8"}
+
+
+def converse(client, calls, home, cwd):
+    """Have the client make the calls, and return what it told the model of each."""
+    with MockModel(calls) as model:
+        command, env = HEADLESS[client](model.url, home)
+        done = subprocess.run(
+            command,
+            cwd=cwd,
+            env=environment(home) | env,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=60,
+        )
+    assert len(model.results) == len(calls), (model.results, done.stdout, done.stderr)
+    return model.results
