@@ -34,6 +34,10 @@ _SAME_AS = {
     "pnpx": "npx",
     "bunx": "npx",
     "gmake": "make",
+    "dnf5": "dnf",
+    "nala": "apt",
+    "ntl": "netlify",
+    "huggingface-cli": "hf",
 }
 
 _KUBE_CLIENT = """-n= --namespace= --context= --kubeconfig= --cluster= --user= -s= --server=
@@ -156,6 +160,25 @@ _GLOBAL_OPTIONS = {
     "conda": "-r= --root-prefix=",
     "composer": "-d= --working-dir=",
     "dotnet": "",
+    "netlify": "--auth= --filter=",
+    "hf": "",
+    "cf": "",
+    "eb": "--profile= -r= --region=",
+    "kind": "-v= --verbosity=",
+    "k3d": "",
+    "skaffold": "-f= --filename= -p= --profile= -n= --namespace= --kube-context=",
+    "argo": _KUBE_CLIENT,
+    "consul": "",
+    "sam": "",
+    "zfs": "",
+    "zpool": "",
+    "gem": "",
+    "mix": "",
+    "twine": "",
+    "certbot": "-c= --config= --config-dir= --cert-name= --cert-path=",
+    "pm2": "",
+    "snap": "",
+    "flatpak": "--installation=",
     "adb": "-s= -t= -H= -P=",
     "tmux": "-L= -S= -f=",
 }
@@ -172,6 +195,10 @@ _GUESS_VALUES = {"kubectl", "helm"}
 def family(name: str) -> str:
     """The tool whose command line `name` shares."""
     return _SAME_AS.get(name, name)
+
+
+def has_subcommands(name: str) -> bool:
+    return family(name) in _GLOBAL_OPTIONS
 
 
 def global_options(name: str) -> str:

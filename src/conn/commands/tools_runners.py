@@ -51,6 +51,7 @@ _CONTAINER_RUN = Runner(_RUN, operands=1, remote=True)
 _AFTER_DASHES = Runner(operands=None)
 _REMOTE_AFTER_DASHES = Runner(operands=None, remote=True)
 _PARALLEL_SSH = Runner("-h= -H= -l= -p= -o= -e= -t= -O= -x= -X=", remote=True, joined=True)
+_KAMAL = Runner("-d= --destination= -h= --hosts= -r= --roles=", remote=True, joined=True)
 _TMUX = Runner("-s= -n= -t= -c= -e= -x= -y= -l= -F=", joined=True)
 
 _RUNNERS = {
@@ -85,6 +86,16 @@ _RUNNERS = {
     "composer exec": Runner(),
     "sail": Runner(remote=True),
     "ddev exec": Runner("-s= --service= -d= --dir=", remote=True, joined=True),
+    "lando": Runner(remote=True),
+    "symfony": Runner(),
+    "rvm": Runner(operands=2),
+    "nvm exec": Runner(operands=1),
+    "stack exec": Runner(),
+    "cabal exec": Runner(),
+    "opam exec": Runner("--switch="),
+    "envchain": Runner(operands=1),
+    "saml2aws exec": Runner("-a= --idp-account= -p= --profile= --exec-profile="),
+    "bws run": _AFTER_DASHES,
     "rustup run": Runner(operands=1),
     "asdf exec": Runner(),
     "mise exec": Runner(operands=None, scripts="-c= --command="),
@@ -125,6 +136,21 @@ _RUNNERS = {
     "lxc exec": Runner("--cwd= --env= --user= --group=", operands=1, remote=True),
     "multipass exec": Runner("-d=", operands=1, remote=True),
     "vagrant ssh": Runner(operands=None, remote=True, scripts="-c= --command=", joined=True),
+    "limactl shell": Runner("--workdir= --shell=", operands=1, remote=True),
+    "colima ssh": _REMOTE_AFTER_DASHES,
+    "docker machine ssh": Runner("--username=", remote=True, joined=True),
+    "distrobox enter": _REMOTE_AFTER_DASHES,
+    "toolbox run": Runner("-c= --container= -d= --distro= -r= --release=", remote=True),
+    "devcontainer exec": Runner("--workspace-folder= --config= --container-id=", remote=True),
+    "pct exec": Runner(operands=1, remote=True),
+    "nomad alloc exec": Runner("-task= -namespace= -job", operands=1, remote=True),
+    "gh codespace ssh": Runner(operands=None, remote=True, joined=True),
+    "kamal app exec": _KAMAL,
+    "kamal server exec": _KAMAL,
+    "dokku run": Runner(operands=1, remote=True),
+    "eb ssh": Runner(operands=None, remote=True, scripts="-c= --command="),
+    "cf ssh": Runner(operands=None, remote=True, scripts="-c= --command="),
+    "mosh": Runner("--ssh= -p= --port=", operands=1, remote=True),
     "adb shell": Runner(remote=True, joined=True),
     "heroku run": Runner("-a= --app= -r= --remote= -s= --size= -e=", remote=True, joined=True),
     "fly ssh console": Runner(operands=None, remote=True, scripts="-C= --command="),
@@ -137,6 +163,7 @@ _RUNNERS = {
     "tsh ssh": Runner("-l= --login= -p= --port=", operands=1, remote=True, joined=True),
     "tailscale ssh": Runner(operands=1, remote=True, joined=True),
     "pdsh": Runner("-w= -x= -g= -l= -R= -f= -t= -u=", remote=True, joined=True),
+    "clush": Runner("-w= -x= -g= -l= -f= -t= -u= -o=", remote=True, joined=True),
     "pssh": _PARALLEL_SSH,
     "parallel-ssh": _PARALLEL_SSH,
 }
@@ -166,7 +193,8 @@ _FRAMEWORK_SCRIPTS = {"manage.py", "setup.py", "artisan", "console", "rails", "r
 # `yarn X` may name a script or yarn's own subcommand; these names are programs.
 _NODE_PROGRAMS = """prisma sequelize sequelize-cli knex typeorm drizzle-kit mikro-orm db-migrate
     cdk cdktf serverless sls sst pulumi supabase firebase wrangler vercel netlify lerna changeset
-    vsce semantic-release release-it rimraf dotenv cross-env pm2"""
+    vsce semantic-release release-it rimraf dotenv cross-env pm2 ampx
+    node-pg-migrate dbmate np"""
 
 # Packages and images that are not named after the program that they start.
 _PROGRAM_IN = {
@@ -185,6 +213,7 @@ _PROGRAM_IN = {
 _TOOL_IMAGES = {"aws", "terraform", "tofu", "kubectl", "helm", "rclone", "restic", "flyway", "mc"}
 
 _NIX_COMMAND = ("-c", "--command")
+_SALT_COMMAND = ("cmd.run", "cmd.shell", "cmd.run_all")
 _ANSIBLE = "-i= --inventory= -u= --user= -l= --limit= -e= --extra-vars= -f= --forks="
 
 
@@ -195,6 +224,9 @@ def inner_commands(name: str, args: Sequence[str]) -> list[Inner]:
         return _interpreted(interpreter, args)
     if tool == "ansible":
         return _ad_hoc(args)
+    if tool == "salt":
+        texts = (args[at + 1] for at, word in enumerate(args[:-1]) if word in _SALT_COMMAND)
+        return [Inner(script=text, remote=True) for text in texts]
     if tool == "nix":
         return [Inner(args[at + 1 :]) for at, word in enumerate(args) if word in _NIX_COMMAND][:1]
     if tool.split()[0] not in _RUNNING_TOOLS:

@@ -18,9 +18,9 @@ confirm:
     label: delete backups
     advice: List the snapshots first with kopia snapshot list.
     examples: {match: ['kopia snapshot delete k1 --delete'], no_match: ['kopia snapshot list']}
-  - command: [duplicity, duplicacy, rdiff-backup, tarsnap, pgbackrest, wal-g, barman, bup, tmutil, snapper, timeshift, velero]
+  - command: [duplicity, duplicacy, rdiff-backup, tarsnap, pgbackrest, wal-g, barman, bup, tmutil, snapper, timeshift, velero, btrbk, duplicati-cli, proxmox-backup-client, bupstash]
     args: |-
-      (?x) (^|\s) ( (--)?remove-(older-than|all-\S+) | prune(-older)? | expire | stanza-delete | (--)?delete(-all)?
+      (?x) (^|\s) ( (--)?remove-(older-than|all-\S+) | prune(-older)? | purge | forget | expire | stanza-delete | (--)?delete(-all)?
       | (delete|thin)localsnapshots | remove\sincrements | --nuke ) (\s|$) | ^(-d|rm|remove|cleanup|disable|uninstall)(\s|$)
     label: delete backups
     advice: List the backups first, and make sure that a good one stays.

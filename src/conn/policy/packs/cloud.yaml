@@ -17,12 +17,12 @@ confirm:
       match: ['aws dynamodb delete-table --table-name orders']
       no_match: ['aws rds describe-db-instances']
   - command: aws
-    args: '^ec2 (terminate|stop|reboot)-instances( |$)'
-    label: stop or terminate EC2 instance
+    args: '^ec2 terminate-instances( |$)'
+    label: terminate EC2 instance
     advice: Check the ids with aws ec2 describe-instances first.
     examples:
       match: ['aws ec2 terminate-instances --instance-ids i-01']
-      no_match: ['aws ec2 stop-instances --instance-ids i-01 --dry-run']
+      no_match: ['aws ec2 terminate-instances --instance-ids i-01 --dry-run']
   - command: aws
     args: '^(iam|kms|secretsmanager|ssm|organizations|cognito-idp|acm) (admin-)?(delete|remove|detach|disable|deactivate|schedule-key-deletion|close|leave)'
     label: delete AWS identity or secret
@@ -30,9 +30,28 @@ confirm:
     examples: {match: ['aws kms schedule-key-deletion --key-id 1'], no_match: ['aws iam list-users']}
   - command: aws
     args: |-
-      (?x) ^\S+\s (batch-|force-)? (delete|terminate|deregister|purge|release|revoke|destroy|stop-db|reboot-db|stop-logging)(-|\s|$)
+      (?x) ^(ec2|rds|docdb|neptune|redshift|elasticache|lightsail|ecs|cloudtrail)\s(stop|reboot|failover)-
+      | ^(ecs|autoscaling|eks)\s.*(--desired-(count|capacity)[\s=]|desiredSize=)0\b
+    label: stop AWS service
+    advice: Check what depends on it, and the profile and region.
+    examples:
+      match: ['aws ec2 stop-instances --instance-ids i-01', 'aws ecs update-service --service api --desired-count 0']
+      no_match: ['aws logs stop-query --query-id 1', 'aws ecs update-service --service api --desired-count 2']
+  - command: aws
+    args: '^s3api (put-(bucket|object)-(acl|policy)|put-public-access-block)|^s3 .*--acl[ =]public|^ec2 (authorize-\S+-ingress .*(0\.0\.0\.0|::)/0|revoke-)'
+    label: change AWS access
+    advice: This can open data to everyone, or lock its users out. Save the present setting first.
+    examples: {match: ['aws s3api put-bucket-acl --bucket media --acl public-read'], no_match: ['aws s3api get-bucket-acl --bucket media']}
+  - command: aws
+    args: '^(ec2 (delete-(snapshot|volume)|deregister-image)|(backup|efs|fsx|glacier|logs|ecr) (batch-)?delete-)'
+    label: delete AWS storage or backup
+    advice: Describe it first, and check the profile and region.
+    examples: {match: ['aws ec2 delete-snapshot --snapshot-id s1'], no_match: ['aws ecr list-images']}
+  - command: aws
+    args: |-
+      (?x) ^[^-\s]\S*\s (batch-|force-|admin-)? (delete|terminate|deregister|purge|release|revoke|destroy|remove|detach|disassociate|disable)(-|\s|$)
       | ^route53\s change-resource-record-sets\s .*DELETE
-      | ^(ecs|autoscaling)\s .*--desired-(count|capacity)[\s=]0(\s|$)
+    unless: '^\S+ (delete|remove)-tags'
     label: delete AWS resource
     advice: Describe it first, and check the profile and region.
     examples:
@@ -58,13 +77,24 @@ confirm:
     advice: Export it first, and check the project.
     examples: {match: ['gcloud sql instances delete db1', 'bq rm -r -f shop'], no_match: ['bq ls shop']}
   - command: gcloud
-    args: '^([a-z0-9-]+ )+(delete|destroy|purge|disable|stop|reset|remove-iam-policy-binding|set-iam-policy)( |$)|^container clusters resize .*--num-nodes[ =]0( |$)'
-    unless: '^(config|help|topic|components|logging read|(alpha |beta )?emulators) '
+    args: '^([a-z][a-z0-9-]* )+(delete(-[a-z-]+)?|destroy|purge|drop|undeploy)( |$)'
+    unless: '^(config|topic|components|(alpha |beta )?emulators) |^([a-z-]+ )+(describe|list|read|create) '
     label: delete Google Cloud resource
     advice: Describe it first, and check the project with gcloud config get project.
     examples:
       match: ['gcloud --project p projects delete p', 'gcloud secrets versions destroy 3 --secret s']
       no_match: ['gcloud compute instances list', 'gcloud functions describe delete-user']
+  - command: gcloud
+    args: '^([a-z][a-z0-9-]* )+(disable|stop|reset|restart|failover|suspend|unlink)( |$)|^([a-z-]+ )+resize .*--(num-nodes|size)[ =]0( |$)'
+    unless: '^(config|topic|components|(alpha |beta )?emulators) |^([a-z-]+ )+(describe|list|read|create) '
+    label: stop Google Cloud service
+    advice: Check what depends on it, and the project.
+    examples: {match: ['gcloud services disable sqladmin.googleapis.com'], no_match: ['gcloud compute instances start web']}
+  - command: [gcloud, gsutil]
+    args: '^([a-z-]+ )+((remove-iam-policy-binding|set-iam-policy)( |$)|add-iam-policy-binding .*allUsers)|^(iam|acl|defacl) (ch|set) '
+    label: change Google Cloud access
+    advice: Save the present policy with get-iam-policy first.
+    examples: {match: ['gsutil iam ch allUsers:objectViewer gs://media'], no_match: ['gcloud projects get-iam-policy p']}
 
   # Azure
   - command: [az, azcopy]
@@ -75,13 +105,19 @@ confirm:
       match: ['az storage blob delete-batch -s media', 'azcopy rm https://a.example.com/c --recursive']
       no_match: ['az storage blob delete-batch -s media --dryrun']
   - command: az
-    args: '^([a-z0-9-]+ )+(delete(-[a-z-]+)?|purge|deallocate|stop|reimage)( |$)|^deployment .*--mode[ =][Cc]omplete'
+    args: '^([a-z][a-z0-9-]* )+(delete(-[a-z-]+)?|purge|reimage|flush|untag)( |$)|^deployment .*--mode[ =][Cc]omplete'
     unless: '^(find|config|cache|deployment \S+ (what-if|validate)) '
     label: delete Azure resource
     advice: Show it first, and check the subscription with az account show.
     examples:
       match: ['az vm delete -g prod -n web', 'az sql db delete -n shop']
       no_match: ['az keyvault list-deleted', 'az vm show --name delete']
+  - command: az
+    args: '^([a-z][a-z0-9-]* )+(deallocate|stop|restart|failover)( |$)'
+    unless: '^find '
+    label: stop Azure service
+    advice: Check what depends on it, and the subscription.
+    examples: {match: ['az aks stop -g prod -n main'], no_match: ['az vm start -g prod -n web']}
 
   # Other object stores
   - command: [s3cmd, s5cmd, mc, mcli, b2, swift]
@@ -118,8 +154,8 @@ confirm:
     label: delete on Fly.io
     advice: Check the app's name, and snapshot its volumes first.
     examples: {match: ['fly volumes destroy vol_1', 'flyctl apps destroy shop'], no_match: ['fly status']}
-  - command: [vercel, netlify, ntl, railway, render, dokku, kamal]
-    args: '^([a-z]+[ :])?(remove|rm|delete|destroy|down|unset)( |$)'
+  - command: [vercel, netlify, ntl, railway, render, dokku, kamal, cf, vapor, surge, fastly, koyeb, platform, upsun]
+    args: '^([a-z-]+[ :])?(remove|rm|delete(-[a-z-]+)?|destroy|down|unset|teardown)( |$)'
     label: delete hosted site
     advice: Check the project and the environment first.
     examples: {match: ['vercel env rm API_KEY production', 'netlify sites:delete 1'], no_match: ['vercel ls']}
@@ -129,6 +165,12 @@ confirm:
     label: deploy to production
     advice: Without --prod this makes a preview.
     examples: {match: ['vercel --prod', 'netlify deploy --prod'], no_match: ['vercel build --prod']}
+  - command: [fly, flyctl, wrangler, firebase, kamal, eb, gcloud, railway]
+    args: '^((app|run|functions) )?(deploy|redeploy|rollback|up)( |$)'
+    unless: '(^| )--(build-only|no-traffic|no-promote)( |$)'
+    label: deploy live service
+    advice: Check which project and environment are selected.
+    examples: {match: ['fly deploy', 'gcloud run deploy api'], no_match: ['wrangler deploy --dry-run', 'fly deploy --build-only']}
   - command: wrangler
     args: '^([a-z0-9:-]+ ){0,3}(delete|purge|restore)( |$)'
     unless: ' --local( |$)'
@@ -140,8 +182,8 @@ confirm:
     label: delete on Firebase
     advice: Check the project with firebase use, and export the data first.
     examples: {match: ['firebase firestore:delete --all-collections'], no_match: ['firebase projects:list']}
-  - command: [supabase, pscale, neonctl, neon, turso, atlas, upstash, databricks]
-    args: '^([a-zA-Z-]+ ){1,2}(delete|destroy|rm|unset)( |$)|^stop .*--no-backup'
+  - command: [supabase, pscale, neonctl, neon, turso, atlas, mongocli, upstash, databricks, avn, ccloud, snow]
+    args: '^([a-zA-Z-]+ ){1,3}(delete|terminate|drop|destroy|rm|unset)( |$)|^stop .*--no-backup'
     label: delete hosted database
     advice: Dump it first, and check the project.
     examples: {match: ['turso db destroy shop', 'supabase projects delete abc'], no_match: ['pscale database list']}

@@ -8,15 +8,15 @@ confirm:
     examples:
       match: ['docker volume prune -f', 'docker --context prod volume rm pgdata', 'docker rm -fv db']
       no_match: ['docker volume ls', 'docker volume inspect pgdata']
-  - command: [docker, podman, nerdctl, finch, docker-compose, podman-compose]
-    args: '^(compose )?(down|rm) (.* )?(-[a-z]*v[a-z]*|--volumes?(=true)?)( |$)'
+  - command: [docker, podman, nerdctl, finch, docker-compose, podman-compose, sail]
+    args: '^(compose )?((down|rm) (.* )?(-[a-z]*v[a-z]*|--volumes?(=true)?)|up (.* )?(-d?Vd?|--renew-anon-volumes))( |$)'
     label: delete container volume
     advice: Without -v the containers go and their data stays.
     examples:
       match: ['docker compose -f prod.yml down --volumes', 'podman-compose down -v']
       no_match: ['docker compose down --remove-orphans', 'docker compose --dry-run down -v']
   - command: [docker, podman, nerdctl, finch]
-    args: '^(system (prune|reset)|(container|pod) prune)( |$)|^image prune (.* )?(-f?af?|--all)( |$)'
+    args: '^(system (prune|reset)|(container|pod|network) prune)( |$)|^image prune (.* )?(-f?af?|--all(=true)?)( |$)'
     label: prune containers or images
     advice: This reaches every project on the machine. Remove your own by name.
     examples:
@@ -52,6 +52,11 @@ confirm:
     examples:
       match: ['docker run --privileged -it alpine', 'docker run -v /:/host alpine']
       no_match: ['docker run -v /srv/app:/app alpine']
+  - command: [ddev, lando]
+    args: '^(delete|destroy|clean)( |$)|^stop .*(--remove-data|-R)'
+    label: delete container volume
+    advice: The project's database goes with it. Export that first.
+    examples: {match: ['ddev delete -Oy'], no_match: ['ddev stop']}
   - command: [podman, colima, limactl, multipass, lxc, incus, vagrant, orb, orbctl, rdctl, tart]
     args: '^(machine (rm|reset)|delete|destroy|purge|factory-reset|rebuild|restore|(storage|storage volume|snapshot) (delete|restore))( |$)'
     label: delete virtual machine

@@ -31,9 +31,10 @@ confirm:
     examples: {match: ['psql -c "update a set b = 0"'], no_match: ['psql -c "update a set b = 0 where id = 3"']}
   - command: sql
     args: '^((WITH |EXPLAIN \(?\s?ANALYZE).*)?\bDELETE( |$)|^ALTER TABLE \S+ DELETE '
+    unless: '^DELETE FROM \S+ WHERE (\S+\.)?ID ?= ?[^\s(]+$'
     label: delete rows
     advice: Count the rows with SELECT and the same WHERE clause first.
-    examples: {match: ['psql -c "delete from a where age > 3"'], no_match: ['psql -c "explain delete from a where b"']}
+    examples: {match: ['psql -c "delete from a where age > 3"'], no_match: ['psql -c "explain delete from a where b"', 'psql -c "delete from a where id = 3"']}
   - command: sql
     args: '^UPDATE '
     unless: ' WHERE \S*(ID|KEY|NAME|EMAIL|SLUG) ?= ?\S+$'
@@ -53,7 +54,7 @@ confirm:
     advice: Check who is connected, and which server this is.
     examples: {match: ['mysql -e "reset master"'], no_match: ['mysql -e "show processlist"']}
   - command: [psql, mysql, mariadb, sqlite3, sqlcmd]
-    pattern: '(?i)(<|\s-[fi]|\s--file)[\s=]*\S*(drop|reset|truncate|wipe|purge|teardown|dump|backup|restore)\S*'
+    pattern: '(?i)(<|\s-[fi]|\s--file)[\s=]*\S*(drop|reset|truncate|wipe|purge|teardown|dump|backup|restore)\S*\.(sql|dump)\b'
     label: run destructive SQL file
     advice: Read the file first; a dump replaces what the database holds.
     examples:
@@ -149,10 +150,10 @@ confirm:
   # Frameworks
   - command: [rails, rake, hanami]
     args: '(^| )db[: ](drop|reset|purge|truncate_all|seed:replant|migrate:reset|(schema|structure):load|setup)(:\S+)?( |$)'
-    unless: '\bRAILS_ENV=test\b'
+    unless: '\bRAILS_ENV=test\b|(^| )(-[TDWP]|--tasks|--describe)( |$)'
     label: reset database
     advice: Check which database the environment names; db:migrate keeps the data.
-    examples: {match: ['bundle exec rails db:schema:load'], no_match: ['rails db:migrate', 'rake -T db:drop:']}
+    examples: {match: ['bundle exec rails db:schema:load'], no_match: ['rails db:migrate', 'rake -T db:drop', 'RAILS_ENV=test rails db:reset']}
   - command: [manage.py, django-admin, django]
     args: '^(flush|reset_db|reset_schema|drop_test_database)( |$)|^migrate (.* )?zero( |$)'
     label: reset database
@@ -176,7 +177,7 @@ confirm:
     examples:
       match: ['php artisan db:wipe', 'php bin/console doctrine:database:drop --force', 'mix ecto.reset']
       no_match: ['php artisan migrate:status', 'mix ecto.migrate']
-  - command: [flyway, liquibase, dbmate, goose, migrate, sqlx, diesel, dotnet, dotnet-ef, wp, atlas, db-migrate, sea-orm-cli]
+  - command: [flyway, liquibase, dbmate, goose, migrate, sqlx, diesel, dotnet, dotnet-ef, wp, atlas, db-migrate, sea-orm-cli, airflow, flask, meteor, encore]
     args: '^(-\S+ )*clean( |$)|(^| )(drop-?[aA]ll|(database|db|schema|site) (drop|reset|clean|empty)|migrate (fresh|refresh|reset)|database update 0)( |$)|(^| )(drop|reset)( -\S+)*$'
     unless: '^(test|run|build|new|add)( |$)|^clean( .*\.(sln|csproj)| -c| --conf|$)'
     label: reset database
@@ -206,8 +207,8 @@ confirm:
     examples:
       match: ['alembic -c a.ini downgrade -1', 'npx knex migrate:rollback --all']
       no_match: ['alembic upgrade head', 'alembic downgrade b:a --sql']
-  - command: [flyway, liquibase, dbmate, goose, migrate, sqlx, diesel, db-migrate, sqitch, sea-orm-cli]
-    args: '(^| )(down(-to)?|undo|redo|revert|rollback(-?[cC]ount|-to-date|ToDate)?)( |$)'
+  - command: [flyway, liquibase, dbmate, goose, migrate, sqlx, diesel, db-migrate, node-pg-migrate, aerich, yoyo, phinx, sqitch, sea-orm-cli]
+    args: '(^| )(down(-to|grade)?|undo|redo|revert|rollback(-?[cC]ount|-to-date|ToDate)?)( |$)'
     label: roll back migration
     advice: Going down drops the tables and columns that the migration added.
     examples: {match: ['migrate -path db -database "$URL" down -all'], no_match: ['goose status']}

@@ -2,32 +2,32 @@
 
 confirm:
   - command: [terraform, tofu, terragrunt]
-    args: '^((run-all|run|stack run)( --)? )?(destroy(-all)?( |$)|apply (.* )?--?destroy(=true)?( |$))'
+    args: '^((run-all|run|stack run)( -\S+)* )?(destroy(-all)?( |$)|apply (.* )?--?destroy(=true)?( |$))'
     label: destroy infrastructure
     advice: Show what would go with terraform plan -destroy first.
     examples:
       match: ['tofu -chdir=prod destroy', 'terraform apply -destroy', 'terragrunt run --all -- destroy']
       no_match: ['terraform plan -destroy', 'terraform destroy -help']
-  - command: [pulumi, cdk, cdktf, sam, serverless, sls, sst, azd, copilot, amplify, terramate]
-    args: '^(destroy|down|dn|delete|remove|(app|env|svc|job) (delete|remove))( |$)'
+  - command: [pulumi, cdk, cdktf, sam, serverless, sls, sst, azd, copilot, amplify, ampx, terramate, terraspace, atmos, chalice, zappa, eb, juju, bosh, nixops]
+    args: '^(([a-z]+ )?(destroy|down|delete)(-[a-z]+)?|dn|remove(-application|-unit|-machine)?|env remove|undeploy|terminate|kill-controller)( |$)'
+    unless: '^(config|plugin|logs?) '
     label: destroy infrastructure
     advice: Check the stack and the account first, and preview if the tool can.
     examples:
       match: ['pulumi destroy -y -s prod', 'npx aws-cdk@2 destroy', 'sls remove --stage prod']
       no_match: ['pulumi destroy --preview-only', 'cdk diff']
   - command: [terraform, tofu, terragrunt]
-    args: '^((run-all|run|stack run)( --)? )?apply(-all)?( |$)'
+    args: '^((run-all|run|stack run)( -\S+)* )?apply(-all)?( |$)'
     label: apply infrastructure changes
     advice: Save a plan with terraform plan -out FILE, show it, and apply that file.
     examples: {match: ['terraform apply -auto-approve'], no_match: ['terraform plan -out apply.tfplan']}
   - command: [pulumi, cdk, cdktf, sam, serverless, sls, sst, azd]
-    args: '^(up|update|deploy|provision)( |$)'
+    args: '^(up|update|deploy|provision|rollback)( |$)'
     label: apply infrastructure changes
     advice: Show the changes first, with pulumi preview or cdk diff.
     examples: {match: ['pulumi up --yes', 'cdk deploy --all'], no_match: ['pulumi preview', 'cdk synth']}
   - command: [terraform, tofu, terragrunt]
-    args: '^(state (rm|push|mv|replace-provider)|workspace delete|force-unlock|taint|backend delete)( |$)'
-    unless: ' -dry-run( |$)'
+    args: '^(state (rm|push|mv|replace-provider)|workspace delete|force-unlock|taint|backend delete)( |$)|^init .*-force-copy'
     label: change infrastructure state
     advice: Keep a copy first with terraform state pull > FILE.
     examples:
@@ -54,9 +54,15 @@ confirm:
       no_match: ['ansible-playbook site.yml --check', 'ansible-playbook --syntax-check site.yml']
   - command: [make, gmake, just, task, npm, pnpm, yarn, bun]
     args: '^(run )?((\S+[:_-])?(destroy|teardown|nuke)([:_-]\S+)?)( |$)'
+    unless: '^(run )?(test|plan)[:_-]|[:_-]plan( |$)'
     label: run teardown script
     advice: Read the script first, and say what it removes.
     examples: {match: ['make destroy', 'npm run infra:destroy'], no_match: ['make -n destroy', 'make clean']}
+  - command: [make, gmake, just, task, npm, pnpm, yarn, bun, cap, mina, dep]
+    args: '^(run )?((deploy|release)([:_-]| (\S+=)?)prod(uction)?|prod(uction)?[:_ -]deploy\S*)( |$)'
+    label: deploy to production
+    advice: Read the script first, and say what goes live.
+    examples: {match: ['npm run deploy:prod', 'cap production deploy'], no_match: ['npm run build:prod']}
   - command: [vault, bao]
     args: '^(delete|kv (delete|destroy|metadata delete)|(secrets|auth|audit) disable|(policy|namespace) delete|(lease|token) revoke|operator (seal|rekey|raft (remove-peer|snapshot restore)))( |$)'
     label: delete Vault secret

@@ -53,6 +53,15 @@ confirm:
     examples:
       match: ['helm -n shop uninstall api', 'helmfile -e prod destroy']
       no_match: ['helm uninstall api --dry-run', 'helm repo remove old', 'helm plugin uninstall diff']
+  - command: [kubectl, oc, kubecolor, microk8s.kubectl, helm, helmfile]
+    args: '^(apply|replace|patch|edit|scale|set|rollout (undo|restart|pause)|upgrade|install|rollback|sync)( |$)'
+    pattern: '\s(-[ne]|--(namespace|environment|(kube-)?context|kubeconfig))[ =]?(\S*[^a-z\s])?prod(uction)?([^a-z]|$)'
+    unless: '^apply view-last-applied|(^| )--local( |$)'
+    label: change production cluster
+    advice: Show the change first, with kubectl diff or --dry-run.
+    examples:
+      match: ['kubectl --context prod-eu apply -f app.yaml', 'helm rollback api 3 -n production']
+      no_match: ['kubectl -n prod rollout status deploy/api', 'kubectl -n products apply -f app.yaml']
   - command: [flux, argocd, argo, istioctl, kapp, skaffold, tilt, devspace, kn, tkn, cilium, operator-sdk]
     args: '^([a-z]+ )?(delete|uninstall|down|purge|rm)( |$)|^app sync .*--(prune|force|replace)'
     unless: '^(get|logs|list|describe) '
@@ -61,8 +70,8 @@ confirm:
     examples:
       match: ['argocd app delete shop', 'flux uninstall -s', 'istioctl uninstall --purge']
       no_match: ['argocd app diff shop', 'flux get kustomizations']
-  - command: [eksctl, kops, kind, k3d, minikube, kubeadm, k0s, k0sctl, talosctl, microk8s, clusterctl, rke, rosa]
-    args: '^((cluster|node) )?(delete|destroy|reset|remove|drain)( |$)'
+  - command: [eksctl, kops, kind, k3d, minikube, kubeadm, k0s, k0sctl, talosctl, microk8s, clusterctl, rke, rosa, vcluster, rancher]
+    args: '^((clusters?|nodes?) )?(delete|destroy|reset|remove|drain)( |$)'
     label: delete Kubernetes cluster
     advice: Its workloads and volumes go with it. Check the cluster's name first.
     examples:

@@ -2,8 +2,8 @@
 
 confirm:
   # Forges
-  - command: [gh, glab, tea, hub]
-    args: '^(repos?|project) (delete|archive|transfer|rename)( |$)|^delete '
+  - command: [gh, glab, tea, hub, hf, huggingface-cli]
+    args: '^(repos?|repo-files) (delete|archive|transfer|rename)( |$)|^delete '
     label: delete or move repository
     advice: Check the owner and the name; its issues and releases go with it.
     examples: {match: ['gh repo delete acme/old --yes', 'glab repo transfer a/b'], no_match: ['gh repo view']}
@@ -15,12 +15,25 @@ confirm:
       match: ['gh repo edit --visibility=public', 'gh gist create --public notes.md']
       no_match: ['gh repo list --visibility public', 'gh repo create app --private']
   - command: [gh, glab]
-    args: '^(release|issue|secret|variable|run|gist|label|ssh-key|gpg-key|deploy-key|codespace|cs|ci|mr|repo deploy-key) (delete(-asset)?|remove|rm)( |$)|^api (.* )?(-X ?|--method[ =])(?i:delete)( |$)|^api graphql .*mutation.*\bdelete[A-Z]'
+    args: '^release (delete(-asset)?)( |$)'
+    label: delete release
+    advice: Download its assets first; the forge keeps no copy.
+    examples: {match: ['gh -R a/b release delete v1 --cleanup-tag'], no_match: ['gh release view v1']}
+  - command: [gh, glab]
+    args: '^(secret|variable|ssh-key|gpg-key|deploy-key|token|repo deploy-key) (delete|remove|rm|revoke)( |$)'
+    label: delete secret or key on forge
+    advice: A secret cannot be read back, and what uses it stops working.
+    examples: {match: ['gh secret delete DEPLOY_KEY'], no_match: ['gh secret list']}
+  - command: [gh, glab]
+    args: '^(issue|run|gist|label|codespace|cs|ci|mr|project|snippet|schedule) ((item-|field-)?delete|remove|rm)( |$)|^pr close .*(--delete-branch|-d)( |$)'
     label: delete on forge
     advice: View it first; the forge keeps no copy.
-    examples:
-      match: ['gh -R a/b release delete v1 --cleanup-tag', 'gh api repos/a/b/git/refs/tags/v1 -X DELETE']
-      no_match: ['gh api repos/a/b/releases', 'gh issue create --title "release delete fails"']
+    examples: {match: ['gh issue delete 7 --yes'], no_match: ['gh issue create --title "issue delete fails"']}
+  - command: [gh, glab]
+    args: '^api (.* )?(-X ?|--method[ =])(?i:delete)( |$)|(?s)^api graphql .*mutation.*\bdelete[A-Z]'
+    label: delete through forge API
+    advice: GET the same address first, to see what would go.
+    examples: {match: ['gh api repos/a/b/git/refs/tags/v1 -X DELETE'], no_match: ['gh api repos/a/b/releases']}
   - command: gh
     args: '^repo sync .*--force|^api .*git/refs/.*force=true'
     label: overwrite branch on forge

@@ -1,14 +1,25 @@
 # The machine itself: privilege, disks, power, services, users, the network, processes, packages.
 
+deny:
+  - pattern: '\(\)\s*\{\s*[^\s|]+\s*\|\s*[^\s&]+\s*&[\s;]*\}'
+    label: fork bomb
+    advice: It starts processes until the machine hangs.
+    examples: {match: [':(){ :|:& };:', 'f() { f | f & }; f'], no_match: ['f() { make | tee log; }; f']}
+
 confirm:
   # Privilege
   - command: [sudo, sudoedit, doas, su, pkexec, run0, runuser]
-    unless: '^(-[nS] )*(-[kKV]|-[nS]?ll?( .*)?|--list( .*)?|--reset-timestamp|-n true)$'
+    unless: '^(-[nS] )*(-[kKV]|-[nS]?ll?( .*)?|--list( .*)?|--reset-timestamp|-nv|-n (-v|true))$'
     label: privilege escalation
     advice: Try it without root first, or say why root is needed.
     examples:
       match: ['sudo make install', 'su -', 'doas vi /etc/hosts', 'sudo ls -l']
       no_match: ['sudo -l', 'sudo -k', 'sudo -n true', 'man sudo']
+  - command: [chmod, setcap]
+    args: '^(-\S+ )*(([ugoa]*[+=][rwxX]*s\S*|0?[46][0-7]{3}) |cap_)'
+    label: give a program privileges
+    advice: Whoever runs the program then has its owner's rights.
+    examples: {match: ['chmod u+s helper', 'setcap cap_net_raw+ep probe'], no_match: ['chmod 0755 helper', 'chmod u-s helper']}
 
   # Disks
   - command: [mkfs, 'mkfs.*', mke2fs, mkswap, mkdosfs, mkntfs, newfs, 'newfs_*']
@@ -17,13 +28,17 @@ confirm:
     examples:
       match: ['mkfs.ext4 /dev/sdc1', 'mkswap /dev/vdb']
       no_match: ['mkfs.ext4 -n /dev/sdc1']
-  - command: [blkdiscard, nwipe, scrub, hdparm, nvme, badblocks, sg_format, sg_sanitize]
-    unless: '^(-[iItTCg]+ /\S+|(list|id-|smart-log|error-log|fw-log|show-|get-|version).*|(-[sv]+ )*/dev/\S+ -[sv]+|-[sv]+ /dev/\S+)$'
+  - command: [blkdiscard, nwipe, scrub, sg_format, sg_sanitize]
+    label: erase disk
+    advice: Check the device with lsblk first; everything on it is lost.
+    examples: {match: ['blkdiscard /dev/sdc'], no_match: ['blkdiscard --help']}
+  - command: [nvme, hdparm, badblocks, asr, sedutil-cli]
+    args: '^(format|sanitize|delete-ns|detach-ns|write\S*)( |$)|(^| )(-[sv]*w[sv]*( |$)|--(security-|trim-|write-sector|make-bad|dco-re|erase|revert|yes))'
     label: erase disk
     advice: Check the device with lsblk first; everything on it is lost.
     examples:
-      match: ['blkdiscard /dev/sdc', 'nvme format /dev/nvme0n1', 'badblocks -wsv /dev/sdc']
-      no_match: ['nvme list', 'nvme smart-log /dev/nvme0', 'hdparm -I /dev/sda']
+      match: ['nvme format /dev/nvme0n1', 'badblocks -wsv /dev/sdc', 'hdparm --security-erase p /dev/sdc']
+      no_match: ['nvme smart-log /dev/nvme0', 'hdparm -I /dev/sda', 'badblocks -sv /dev/sdc']
   - command: wipefs
     args: '(^| )(-[a-z]*[ao]|--all|--offset)'
     label: erase disk
@@ -101,6 +116,18 @@ confirm:
     label: unmount
     advice: See what uses it with fuser -m first.
     examples: {match: ['umount -l /srv', 'swapoff -a'], no_match: ['mount', 'findmnt /srv']}
+  - command: [mount, losetup, vgchange, lvchange]
+    args: '\bremount\b|^(-[dD]|--detach(-all)?)( |$)|(^| )(-a ?|--activate[ =])n( |$)'
+    label: unmount
+    advice: See what uses it with fuser -m first.
+    examples: {match: ['mount -o remount,ro /', 'vgchange -an vg0'], no_match: ['losetup -l', 'mount -t ext4']}
+  - command: [sysctl, modprobe, rmmod]
+    unless: '^(-[a-zA-Z]*[aAnNc]\S*( [^=]*)?|--(all|dry-run|show\S*).*|[^-=][^=]*\.[^=]*)$'
+    label: change kernel settings
+    advice: Note the present value first.
+    examples:
+      match: ['sysctl -w net.ipv4.ip_forward=0', 'rmmod e1000e']
+      no_match: ['sysctl -n hw.ncpu', 'sysctl vm.swappiness', 'sysctl -a']
   - command: [grub-install, efibootmgr, flashrom, csrutil, spctl, setenforce]
     args: '^(0|[Pp]ermissive|disable|--(master|global)-disable)$|(^| )(/dev/|-[BwE]( |$)|--(delete-bootnum|write|erase))'
     label: change boot or security set-up
@@ -139,8 +166,8 @@ confirm:
     label: stop service
     advice: Check what depends on the service first.
     examples: {match: ['pm2 delete all', 'nginx -s stop'], no_match: ['brew services list', 'nginx -t']}
-  - command: [systemctl, service]
-    args: '^(\S+ )?(try-|reload-or-)?restart( |$)'
+  - command: [systemctl, service, rc-service]
+    args: '^([^-\s]\S* )?(try-|reload-or-)?restart( |$)'
     unless: '(^| )--user( |$)'
     label: restart service
     advice: A reload keeps the connections, if the service has one.
@@ -161,18 +188,33 @@ confirm:
     label: delete user or group
     advice: Locking the account with usermod -L can be undone.
     examples: {match: ['userdel -r build', 'groupdel docker'], no_match: ['id build']}
-  - command: [dscl, sysadminctl, pw, loginctl]
-    args: '(^| )(-?delete|-deleteUser|userdel|groupdel|(terminate|kill)-(user|session))( |$)'
+  - command: [dscl, sysadminctl, pw]
+    args: '(^| )(-?delete|-deleteUser|userdel|groupdel)( |$)'
     label: delete user or group
     advice: Check whose account it is, and what it runs.
     examples: {match: ['dscl . -delete /Users/build'], no_match: ['dscl . -list /Users']}
-  - command: [usermod, groupmod, passwd, chpasswd, gpasswd, chage, chsh, visudo, vipw]
-    unless: '^(-S|--status|-c\S*|--check)( |$)'
+  - command: loginctl
+    args: '^(terminate|kill)-'
+    label: end login session
+    advice: Check whose session it is, and what it runs.
+    examples: {match: ['loginctl terminate-user build'], no_match: ['loginctl list-sessions']}
+  - command: [useradd, adduser]
+    args: '[ ,](sudo|wheel|admin|root)(,| |$)|(-u|--uid)[ =]0( |$)'
+    label: change account
+    advice: This makes an administrator.
+    examples: {match: ['adduser build sudo', 'useradd -G wheel build'], no_match: ['useradd -m build']}
+  - command: [usermod, groupmod, passwd, chpasswd, gpasswd, chsh, visudo, vipw]
+    unless: '^(-a?Sa?|--status|-c[qsf]*( \S+)?$|--check|--list)( |$)'
     label: change account
     advice: This can lock someone out; keep a second login open.
     examples: {match: ['passwd -l root', 'usermod -G docker app'], no_match: ['passwd -S', 'visudo -c']}
-  - command: [gpg, gpg2, security, pass, gopass, op, ykman]
-    args: '(^| )--delete-secret|^(delete-\S+|rm|remove|delete|(item|vault|document) (delete|rm|remove)|\S+ reset)( |$)'
+  - command: chage
+    unless: '(^| )(-l|--list)( |$)'
+    label: change account
+    advice: This can lock someone out; keep a second login open.
+    examples: {match: ['chage -E 0 build'], no_match: ['chage -l build']}
+  - command: [gpg, gpg2, security, pass, gopass, op, bw, lpass, ykman, doppler, infisical]
+    args: '(^| )--delete-secret|^(delete-\S+|rm|remove|delete|(item|vault|document|secrets|projects|configs) (delete|rm|remove)|\S+ reset)( |$)'
     label: delete key or password
     advice: Export a copy first; a secret cannot be made again.
     examples:
@@ -181,7 +223,7 @@ confirm:
 
   # The network
   - command: ['iptables*', 'ip6tables*', ebtables, arptables]
-    args: '(^| )(-[FXPDAIR]|--(flush|delete-chain|policy|delete|append|insert|replace))( |$)'
+    args: '(^| )(-[FXPDAIR][A-Z]*|--(flush|delete-chain|policy|delete|append|insert|replace))( |$)'
     label: change firewall
     advice: This can cut off remote logins. Save the rules with iptables-save first.
     examples:
@@ -248,15 +290,15 @@ confirm:
     examples: {match: ['tmux kill-server'], no_match: ['tmux -L test kill-server']}
 
   # System packages
-  - command: [apt, apt-get, aptitude, dnf, yum, microdnf, zypper, apk, brew, port, snap, flatpak, pkg]
-    args: '^(remove|purge|autoremove|autopurge|erase|rm|del|delete|uninstall|group ?remove)( |$)'
+  - command: [apt, apt-get, aptitude, nala, dnf, dnf5, yum, microdnf, zypper, apk, brew, port, snap, flatpak, pkg]
+    args: '^(remove|purge|auto-?remove|autopurge|erase|rm|del|delete|uninstall|group ?remove)( |$)'
     label: remove system package
     advice: See what else would go first, with the tool's dry run (apt-get -s).
     examples:
       match: ['apt-get -y purge openssh-server', 'brew uninstall postgresql@16']
       no_match: ['apt-get -s remove vim', 'apt list --installed']
-  - command: [dpkg, rpm, pacman, yay, paru]
-    args: '(^| )(-[rPe]|-R[a-z]*|-e[vh]+|--(remove|purge|erase))( |$)'
+  - command: [dpkg, rpm, pacman, yay, paru, nix-env]
+    args: '(^| )(-[rPe]|-R[a-z]*|-e[vh]+|--(remove|purge|erase|uninstall))( |$)'
     label: remove system package
     advice: See what depends on the package first.
     examples: {match: ['rpm -e --nodeps glibc', 'pacman -Rns vim'], no_match: ['dpkg -l', 'pacman -Qi vim']}
