@@ -32,10 +32,11 @@ fuzz: $(READY)
 		$(BIN)/python $$script -max_total_time=$(SECONDS) -artifact_prefix=.cache/fuzz/ || exit; \
 	done
 
-# Claude Code, Codex and Gemini CLI against a mock model. Needs Linux, npm and about 1 GB.
+# The real clients against a mock model, with no network. Needs Linux, npm and about 1 GB.
+CLIENTS ?= @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 \
+	@github/copilot@1.0.102
 test-clients: $(READY)
-	npm install --prefix .cache/clients --no-fund --no-audit \
-		@anthropic-ai/claude-code @openai/codex @google/gemini-cli
+	npm install --prefix .cache/clients --no-fund --no-audit $(CLIENTS)
 	unshare --map-root-user --net sh -c 'ip link set lo up && $(BIN)/pytest -m clients $(ARGS)'
 
 # Installs a wheel, and the last commit through git, and runs each from outside the checkout.

@@ -3,10 +3,11 @@
 import os
 
 from conn.agents.dialects import DIALECTS, Call, Event
+from conn.agents.policy_cache import cached_policy
 from conn.audit.log import AuditLog
 from conn.library import script_context
 from conn.policy.judge import judge
-from conn.policy.load import PolicyError, policy_in
+from conn.policy.load import PolicyError
 from conn.policy.verdict import Judgement, Target
 from conn.text import visible
 
@@ -21,7 +22,7 @@ def answer(client: str, call: Call, config_dir: str) -> Event | None:
     """Judge the call, record it, and return what the client is to be told, if anything."""
     dialect, audit, actor = DIALECTS[client], AuditLog(config_dir), f"agent:{client}"
     try:
-        policy = policy_in(config_dir)
+        policy = cached_policy(config_dir)
     except PolicyError as error:
         audit.write(None, actor, "policy_load_failed", error=str(error), cmd=call.line)
         raise
