@@ -43,7 +43,7 @@ def _installed_files() -> list[tuple[str, int, int]]:
     )
 
 
-def _plain(policy: Policy) -> tuple[object, ...]:
+def _plain(policy: Policy) -> tuple[Any, ...]:
     """A rule's fields are never lists, so a list stands for a regex."""
     rules = [[[f.text] if isinstance(f, Regex) else f for f in rule] for rule in policy.rules]
     switches = {name: getattr(policy, name) for name in Policy.__init__.__kwdefaults__ or ()}

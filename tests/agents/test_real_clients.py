@@ -1,0 +1,72 @@
+"""The real clients, set up by `conn setup`, against a mock model: `make test-clients`."""
+
+import socket
+import subprocess
+
+import pytest
+
+from conn.audit.read import records
+from tests.support.programs import CONN
+from tests.support.real_clients import HEADLESS, SHELL_TOOLS, converse, environment
+
+pytestmark = [pytest.mark.clients, pytest.mark.parametrize("client", HEADLESS)]
+
+# Were the guard to fail, these lines would only make a file.
+POLICY = """\
+deny:
+  - {pattern: 'touch denied', label: 'forbidden file', advice: 'Leave that name alone.'}
+confirm:
+  - {pattern: 'touch unapproved', label: 'delicate file'}
+"""
+
+
+def conn(home, *arguments):
+    done = subprocess.run([CONN, *arguments], env=environment(home), capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(autouse=True)
+def project(home, client):
+    names = [name for _, name in socket.if_nameindex()]
+    assert names == ["lo"], "the clients must have no network: use `make test-clients`"
+    (home / ".conn").mkdir(0o700)
+    (home / ".conn/policy.yaml").write_text(POLICY)
+    (home / "project").mkdir()
+    assert f"through `{client} mcp add`" in conn(home, "setup", client, "--hook")
+    return home / "project"
+
+
+def made(project):
+    return {path.name for path in project.iterdir() if not path.name.startswith(".")}
+
+
+def test_the_hook_guards_the_clients_own_shell_tool(home, project, client):
+    lines = ["touch allowed", "touch denied", "touch unapproved"]
+    _, denied, unapproved = converse(client, [*map(SHELL_TOOLS[client], lines)], home, project)
+    assert made(project) == {"allowed"}
+    assert "forbidden file" in denied
+    assert "Leave that name alone." in denied
+    assert "delicate file" in unapproved
+    logged = [(r["actor"], r["cmd"], r["cwd"]) for r in records(str(home / ".conn"))]
+    assert logged == [(f"agent:{client}", line, str(project)) for line in lines]
+
+
+def test_a_broken_policy_blocks_the_clients_own_shell_tool(home, project, client):
+    (home / ".conn/policy.yaml").write_text("denny: []")
+    [result] = converse(client, [SHELL_TOOLS[client]("touch allowed")], home, project)
+    assert made(project) == set()
+    assert "unknown key 'denny'" in result
+
+
+def test_setting_up_again_changes_nothing_and_removal_leaves_nothing(home, client):
+    assert "Nothing needed changing" in conn(home, "setup", client, "--hook")
+    assert f"through `{client} mcp remove`" in conn(home, "setup", client, "--remove")
+    assert "Nothing needed changing" in conn(home, "setup", client, "--remove")
+
+
+def test_another_configuration_directory_survives_the_clients_own_command(home, client):
+    conn(home, "setup", client, "--remove")
+    elsewhere = ["--config-dir", str(home / "my conn")]
+    assert "mcp add`" in conn(home, "setup", client, *elsewhere)
+    assert "Nothing needed changing" in conn(home, "setup", client, *elsewhere)
