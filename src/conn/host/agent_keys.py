@@ -8,7 +8,6 @@ from conn.control.access import Agent, Mode
 from conn.control.refusal import Refusal
 from conn.control.requests import Kind, Line, State
 from conn.host import views
-from conn.host.input_line import HUMAN, human_active
 from conn.host.turns import Sight, take_turn
 from conn.protocol.messages import Message
 from conn.terminal.keys import Key
@@ -72,7 +71,7 @@ class AgentKeys:
             raise Refusal("busy", "the shell did not take the text; look with terminal_snapshot")
         return await self._effect(agent)
 
-    async def needs_review(self, agent: Agent, key: str) -> bool:
+    def needs_review(self, agent: Agent, key: str) -> bool:
         """Whether the key could submit a line here, and so must pass as ENTER does."""
         session = self._session
         session.control.access.require_writer(agent)
@@ -114,9 +113,7 @@ class AgentKeys:
         if withdrew and not line.stranded:
             return await self._effect(agent)
         sight = await take_turn(session, agent)
-        authors = line.authors(sight.buffer)
-        if HUMAN in authors:
-            raise human_active()
+        authors = line.require_no_human(sight.buffer)
         if sight.place.verified:
             if authors:
                 session.editor.clear()

@@ -69,8 +69,6 @@ class Display:
         if self.withholds_row:
             self._write(paint.move(0, screen.rows) + b"\x1b[2K")
         self._write(paint.move(0, row) + (b"\n" if column else b""))
-
-    def release(self) -> None:
         self._writer.close()
 
     def pass_on(self, data: bytes) -> None:

@@ -73,7 +73,9 @@ class Gate:
         queued = self._session.control.queued
         command = self._session.jobs.commands.get(queued.id) if queued else None
         if command and command.request.agent is agent and command.typed == typed:
-            return command if command.line.key == key and text in (None, command.line.text) else None
+            return (
+                command if command.line.key == key and text in (None, command.line.text) else None
+            )
         return None
 
     async def _require_reader(self, agent: Agent, text: str, sight: Sight) -> Sight:
@@ -176,6 +178,7 @@ class Gate:
         session.line.record(Key(keys, "key", line.key), request.agent.id)
         if line.key == "ESC":
             session.line.clear()
+            session.keys.escaped()
         session.control.move(request, Event.CARRY_OUT)
 
     def _keystrokes(self, text: str) -> bytes:

@@ -55,9 +55,7 @@ class InputLine:
 
         `buffer` is the line editor's own answer, where there is one.
         """
-        authors = self.authors(buffer)
-        if HUMAN in authors:
-            raise human_active()
+        authors = self.require_no_human(buffer)
         if authors and (self.stranded or authors != {agent.id}):
             raise Refusal("input_pending", "text was left on the line; call terminal_interrupt")
         if authors and empty:
@@ -66,6 +64,13 @@ class InputLine:
                 "you typed text that is still on the line;"
                 " send ENTER to submit it, or call terminal_interrupt to drop it",
             )
+
+    def require_no_human(self, buffer: str | None) -> set[str]:
+        """Return the agents that have text on the line."""
+        authors = self.authors(buffer)
+        if HUMAN in authors:
+            raise human_active()
+        return authors
 
     def authors(self, buffer: str | None) -> set[str]:
         """Who has unfinished input on the line."""

@@ -126,13 +126,15 @@ class Jobs:
     def human_key(self, name: str) -> None:
         """Called before the key is recorded, while the line is still as it was."""
         session = self._session
+        self._typed_in_private |= session.control.access.private
+        if session.foreground.at_prompt and name == "ENTER":
+            tracker = session.line.tracker
+            self._typed = tracker.text if tracker.exact else None
+
+    def close_if_prompt_is_back(self) -> None:
+        """What the person runs next is no part of the agent's output."""
         if self.sent and self.prompt_is_back(self.sent):
             self._close_sent()
-        if session.foreground.at_prompt:
-            self._typed_in_private |= session.control.access.private
-            if name == "ENTER":
-                tracker = session.line.tracker
-                self._typed = tracker.text if tracker.exact else None
 
     def prompt_is_back(self, command: Command) -> bool:
         shown = prompt_at_cursor(self._session.relay.screen).left
@@ -198,21 +200,21 @@ class Jobs:
                 command.output.restart()
             return
         text, self._typed = text or self._typed, None
-        if session.control.access.private or self._typed_in_private:
+        if session.control.access.private:
             return
         # A leading space is how people keep a line out of their history.
-        withheld = text is None or text.startswith(" ")
+        withheld = text is None or text.startswith(" ") or self._typed_in_private
         running = self._running[shell] = _Running(secrets.token_hex(4), HUMAN, time.monotonic())
         session.note(HUMAN, "human_exec", id=running.id, cmd=None if withheld else text)
 
     def _prompted(self, shell: int, syntax: str, cwd: str | None) -> None:
         session = self._session
         session.foreground.prompted(shell, syntax, cwd)
+        # Text that was typed ahead arrives at this prompt.
+        self._typed_in_private &= bool(session.line.tracker.text or session.pty.unread)
         session.line.clear()
         self._running.pop(shell, None)
         self._handed_over.clear()
-        # Text that was typed ahead during Privacy arrives at this prompt.
-        self._typed_in_private = session.control.access.private
         self.close_all()
 
     def _close_sent(self) -> None:

@@ -110,7 +110,7 @@ class Judging:
 
     async def _without_look_ups(self, line: Line) -> Judgement:
         policy = self._session.policy.policy
-        context = self._context(line, None, ())._replace(program=None)
+        context = self._context(line, None, ())._replace(verified=False)
         judgement = await self._within(JUDGE_SECONDS, lambda: judge(line.text, policy, context))
         if judgement and judgement.verdict != "allow":
             return judgement._replace(can_allow=False)
@@ -127,20 +127,23 @@ class Judging:
     def _context(self, line: Line, shell: AskedShell | None, allows: Collection[str]) -> Context:
         session = self._session
         context = Context(session.foreground.cwd or session.cwd, session.env, session.config_dir)
+        if not line.place.verified:
+            return context._replace(verified=False, comments=None, program=line.place.name)
+        context = context._replace(
+            syntax=session.foreground.syntax,
+            comments=None if session.foreground.syntax == "zsh" else True,
+            allowed_labels=allows,
+            created=session.jobs.created,
+        )
         if shell is None:
-            if not line.place.verified:
-                return context._replace(verified=False, comments=None, program=line.place.name)
-            return context._replace(verified=False, syntax=session.foreground.syntax, comments=None)
+            return context
         answer = shell.first
         known = {name: items[0] for name, items in answer.variables.items() if len(items) == 1}
         places = {name: known[name] for name in ("HOME", "TMPDIR") if name in known}
         return context._replace(
             cwd=answer.cwd,
             env={**session.env, **places, "PWD": answer.cwd},
-            syntax=session.foreground.syntax,
             comments=answer.comments,
             history_expansion=answer.history_expansion,
             shell=shell,
-            allowed_labels=allows,
-            created=session.jobs.created,
         )

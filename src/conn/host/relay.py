@@ -52,7 +52,7 @@ class Relay:
         if display := self.display:
             self.display = None
             self._loop.remove_reader(display.attachment.fd)
-            display.release()
+            display.close()
             display.attachment.close(outcome)
             self.screen.answer_queries(self._pty.write)
             self._regulate()
@@ -92,6 +92,12 @@ class Relay:
         if self.display and self.display.congested:
             self._regulate()
         return bool(data)
+
+    def drain(self) -> None:
+        """Take in what has been written so far, though not a flood without end."""
+        for _ in range(16):
+            if not self.read():
+                return
 
     def print_above_cursor(self, row: Row) -> bool:
         """Insert a line of our own over the one being edited. False if now is no time for it."""

@@ -49,7 +49,9 @@ async def look(session: "Session", names: Collection[str] = ()) -> Sight:
 
     def steady() -> bool:
         since = time.monotonic() - max(line.last_written, session.prompted_at)
-        typed_ahead = line.last_writer == HUMAN and line.last_written and since < _TYPE_AHEAD_SECONDS
+        typed_ahead = (
+            line.last_writer == HUMAN and line.last_written and since < _TYPE_AHEAD_SECONDS
+        )
         return not (foreground.settling or typed_ahead)
 
     if not await session.changes.until(steady, PROMPT_SECONDS):

@@ -60,12 +60,16 @@ class AsyncClient:
         return result_of(reply)
 
     async def _receive(self) -> None:
+        # Why the session closed the connection, if it said.
+        last_word = None
         with contextlib.suppress(OSError, asyncio.IncompleteReadError):
             while True:
                 message = json.loads(await self._reader.readuntil())
-                if (waiting := self._waiting.get(message["call"])) and not waiting.done():
+                if message["call"] is None:
+                    last_word = message
+                elif (waiting := self._waiting.get(message["call"])) and not waiting.done():
                     waiting.set_result(message)
         self._writer.close()
         for waiting in self._waiting.values():
             if not waiting.done():
-                waiting.set_result(None)
+                waiting.set_result(last_word)

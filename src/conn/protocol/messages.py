@@ -1,8 +1,8 @@
 """The wire format: one JSON object a line.
 
-    call    {"v": 1, "call": 7, "op": "run", "args": {...}}
-    cancel  {"v": 1, "cancel": 7}
-    reply   {"call": 7, "result": {...}}  or  {"call": 7, "error": {"code": ..., "message": ...}}
+call    {"v": 1, "call": 7, "op": "run", "args": {...}}
+cancel  {"v": 1, "cancel": 7}
+reply   {"call": 7, "result": {...}}  or  {"call": 7, "error": {"code": ..., "message": ...}}
 """
 
 import json

@@ -18,6 +18,8 @@ def prepare(folder: str) -> str:
     nonce = secrets.token_hex(8)
     Path(folder, "nonce").write_text(nonce + "\n")
     Path(folder, "question").touch()
+    for shell in SHELLS:
+        _write(folder, f"init.{shell}", source_line(shell, folder))
     os.mkfifo(os.path.join(folder, "answer"), 0o600)
     return nonce
 

@@ -24,6 +24,10 @@ def program(pid: int) -> Program | None:
         return None
 
 
+def is_alive(earlier: Program) -> bool:
+    return program(earlier.pid) == earlier
+
+
 def in_front(group: int) -> Program | None:
     """The leader of a foreground process group, or once it has ended another member."""
     if not group:

@@ -1,0 +1,171 @@
+"""The MCP tools. Each is one call to a session's agent socket."""
+
+import json
+from collections.abc import Awaitable
+from typing import Annotated, Any
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver import Context
+from mcp.types import CallToolResult, TextContent, ToolAnnotations
+from pydantic import Field
+
+from conn.agents.mcp_sessions import Sessions
+from conn.protocol.messages import CallError, Message
+from conn.version import __version__
+
+INSTRUCTIONS = """\
+Conn shares the user's own terminal with you. They watch it, and take it back by typing.
+
+- Use terminal_run for commands. The shell keeps its directory, variables and logins.
+- Give each command an `intent`: one line on what it is for. The user reads it on the card.
+- A policy judges each line: it runs, waits for the user's approval, or is denied.
+- One dangerous action a line. A delete, a force push, sudo and the like must stand alone, with \
+no `cd ... &&`, `;` or pipe around it: use absolute paths or `git -C`.
+- `pending` and `running` are not failures. Call terminal_wait with the id; never send the \
+command again.
+- After `denied` or `refused`, read `reason`. Do not reach the same end by another road.
+- Inside ssh, a container or a REPL the user reviews every line, and there is no exit code.
+- Passwords are for the user to type. Wait until they have.
+"""
+
+Session = Annotated[str | None, Field(description="Needed only when several sessions are shared")]
+Intent = Annotated[str, Field(description="One line for the user: what this is for")]
+Seconds = Annotated[float, Field(description="How long to wait for the result; at most 45")]
+Id = Annotated[str, Field(description="From terminal_run or terminal_send_key")]
+_READS = ToolAnnotations(read_only_hint=True)
+
+
+def build(config_dir: str, name: str | None) -> MCPServer:
+    server = MCPServer("conn", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
+    sessions = Sessions(config_dir)
+
+    async def call(ctx: Context, session: str | None, op: str, /, **args: Any) -> CallToolResult:
+        client = ctx.session.client_params
+        agent = name or (client.client_info.name if client else "agent")
+        return await _result(sessions.call(agent, session or None, op, **args))
+
+    @server.tool()
+    async def terminal_run(
+        ctx: Context,
+        command: Annotated[str, Field(description="Typed exactly as given; may be several lines")],
+        intent: Intent = "",
+        wait_seconds: Seconds = 30,
+        session: Session = None,
+    ) -> CallToolResult:
+        """Run a command in the user's shell, and return its output and exit code.
+
+        Always give an intent. `status` is finished, running, sent (delivered where no end can be
+        seen, as inside ssh), pending (waits for the user), denied (by the policy), refused (by
+        the user), expired or cancelled.
+        """
+        return await call(
+            ctx, session, "run", command=command, intent=intent, wait_seconds=wait_seconds
+        )
+
+    @server.tool(annotations=_READS)
+    async def terminal_wait(
+        ctx: Context, id: Id, wait_seconds: Seconds = 30, session: Session = None
+    ) -> CallToolResult:
+        """Wait for a command that was pending or running. It is never run twice."""
+        return await call(ctx, session, "wait", id=id, wait_seconds=wait_seconds)
+
+    @server.tool(annotations=_READS)
+    async def terminal_output(
+        ctx: Context,
+        id: Id,
+        start: Annotated[int, Field(description="First line, from 1; negative from the end")] = 1,
+        lines: Annotated[int, Field(description="How many lines at most")] = 200,
+        search: Annotated[str, Field(description="Only lines with this text, in any case")] = "",
+        column: Annotated[int, Field(description="A `next_column`, inside a long line")] = 0,
+        session: Session = None,
+    ) -> CallToolResult:
+        """Page through or search a command's whole output. Go on from `next_start`."""
+        return await call(
+            ctx, session, "output", id=id, start=start, lines=lines, search=search, column=column
+        )
+
+    @server.tool(annotations=_READS)
+    async def terminal_snapshot(ctx: Context, session: Session = None) -> CallToolResult:
+        """Read the screen as the user sees it, with the mode and who has control."""
+        return await call(ctx, session, "snapshot")
+
+    @server.tool(annotations=_READS)
+    async def terminal_check(ctx: Context, command: str, session: Session = None) -> CallToolResult:
+        """Get the policy's verdict on a command (allow, confirm or deny) without running it."""
+        return await call(ctx, session, "check", command=command)
+
+    @server.tool()
+    async def terminal_type(ctx: Context, text: str, session: Session = None) -> CallToolResult:
+        """Type into an editor, a pager or a question, and return the screen.
+
+        The text cannot hold a newline: submit it with terminal_send_key ENTER.
+        """
+        return await call(ctx, session, "type_text", text=text)
+
+    @server.tool()
+    async def terminal_send_key(
+        ctx: Context,
+        key: Annotated[
+            str,
+            Field(
+                description="ENTER, TAB, ESC, SPACE, BACKSPACE, DELETE, UP, DOWN, LEFT, RIGHT,"
+                " HOME, END, PAGE_UP, PAGE_DOWN, or CTRL_ and one of A-G, K, L, N, P, U, W, Z"
+            ),
+        ],
+        intent: Intent = "",
+        wait_seconds: Seconds = 30,
+        session: Session = None,
+    ) -> CallToolResult:
+        """Press one key, and return the screen.
+
+        ENTER needs an intent, is judged like terminal_run, and returns what that returns.
+        """
+        return await call(
+            ctx, session, "send_key", key=key, intent=intent, wait_seconds=wait_seconds
+        )
+
+    @server.tool()
+    async def terminal_interrupt(ctx: Context, session: Session = None) -> CallToolResult:
+        """Withdraw your pending line, drop text that you typed, or send Ctrl-C to what runs."""
+        return await call(ctx, session, "interrupt")
+
+    @server.tool()
+    async def terminal_request_control(
+        ctx: Context, reason: str = "", session: Session = None
+    ) -> CallToolResult:
+        """Hold the terminal against other agents for 60 s, renewed by each input.
+
+        terminal_run does not need it.
+        """
+        return await call(ctx, session, "request_control", reason=reason)
+
+    @server.tool()
+    async def terminal_release_control(ctx: Context, session: Session = None) -> CallToolResult:
+        """Give up control, and withdraw whatever you have queued."""
+        return await call(ctx, session, "release_control")
+
+    @server.tool(annotations=_READS)
+    async def terminal_sessions(session: Session = None) -> CallToolResult:
+        """List the terminals that the user shares."""
+        return await _result(sessions.listing())
+
+    return server
+
+
+def serve(config_dir: str, name: str | None) -> None:
+    build(config_dir, name).run()
+
+
+async def _result(call: Awaitable[Message]) -> CallToolResult:
+    """Built by hand, since the SDK would put its own words before an error's code."""
+    try:
+        result = await call
+    except CallError as error:
+        return CallToolResult(content=[TextContent(text=_valid(str(error)))], is_error=True)
+    text = _valid(json.dumps(result, ensure_ascii=False))
+    return CallToolResult(content=[TextContent(text=text)], structured_content=json.loads(text))
+
+
+def _valid(text: str) -> str:
+    """A file name that is not UTF-8 must not break the reply."""
+    return text.encode(errors="replace").decode()

@@ -1,0 +1,3 @@
+from conn.host.main import main
+
+main()

@@ -1,0 +1,86 @@
+"""The host process: one for each session."""
+
+import asyncio
+import contextlib
+import gc
+import json
+import os
+import shutil
+import signal
+import sys
+import time
+from collections.abc import Callable
+from typing import NoReturn
+
+import uvloop
+
+from conn.host import agent_operations, owner_operations  # noqa: F401 (they declare themselves)
+from conn.host.server import Server
+from conn.host.session import Session
+from conn.host.spec import Spec
+from conn.host.startup import Plan, StartError, plan
+
+FIRST_ATTACH_SECONDS = 30
+
+
+def clock_with_suspend() -> float:
+    # On macOS the monotonic clock of this name goes on during sleep.
+    return time.clock_gettime(getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC))
+
+
+def main(clock: Callable[[], float] = clock_with_suspend) -> NoReturn:
+    """Serve the session that the first argument describes. How the start went goes to stdout."""
+    try:
+        uvloop.run(_serve(plan(Spec(**json.loads(sys.argv[1]))), clock))
+    except StartError as error:
+        _report(error=str(error))
+    except OSError as error:
+        _report(error=f"cannot set the session up: {error}")
+    sys.exit(2)
+
+
+async def _serve(planned: Plan, clock: Callable[[], float]) -> None:
+    session = Session(planned, clock)
+    servers = [Server(session, "owner"), Server(session, "agent")]
+    _report(name=session.name)
+    _leave_terminal(session.config_dir)
+    # A judging thread must never keep the relay waiting for long.
+    sys.setswitchinterval(0.001)
+    gc.freeze()
+
+    def hang_up() -> None:
+        if session.pty.pid:
+            with contextlib.suppress(OSError):
+                os.kill(session.pty.pid, signal.SIGHUP)
+
+    for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
+        session.loop.add_signal_handler(number, hang_up)
+    try:
+        attached = await session.changes.until(
+            lambda: session.pty.pid or session.exit_code.done(), FIRST_ATTACH_SECONDS, poll=1
+        )
+        if attached:
+            await session.finish(await session.exit_code)
+            await asyncio.sleep(0)
+            await session.changes.until(
+                lambda: not any(caller.busy for s in servers for caller in s.callers), 0.2, 0.005
+            )
+    finally:
+        shutil.rmtree(session.folder, ignore_errors=True)
+        sys.stderr.flush()
+    # A look-up that hangs on a dead mount must not keep the process.
+    os._exit(0)
+
+
+def _report(**report: str) -> None:
+    print(json.dumps(report), flush=True)
+
+
+def _leave_terminal(config_dir: str) -> None:
+    """From here on, errors go to a file: the terminal may be anyone's by then."""
+    nowhere = errors = os.open(os.devnull, os.O_WRONLY)
+    with contextlib.suppress(OSError):
+        flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT
+        errors = os.open(os.path.join(config_dir, "errors.log"), flags, 0o600)
+    os.dup2(nowhere, 1)
+    os.dup2(errors, 2)

@@ -1,0 +1,194 @@
+"""The session's two sockets: framing, limits, and the one gate on who may call what."""
+
+import asyncio
+import inspect
+import json
+import os
+import socket
+import traceback
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+import msgspec
+
+from conn.control.access import Agent
+from conn.control.refusal import Refusal
+from conn.protocol import sockets
+from conn.protocol.messages import MAX_MESSAGE, VERSION, CallError, Message, encode, too_large
+from conn.terminal.writer import Writer
+
+if TYPE_CHECKING:
+    from conn.host.session import Session
+
+MAX_CONNECTIONS = 64
+MAX_CALLS = 64
+MAX_UNREAD_REPLIES = 32 * 1024 * 1024
+
+Handler = TypeVar("Handler", bound=Callable[..., Awaitable[Message | None] | Message | None])
+
+
+class Operation(NamedTuple):
+    role: sockets.Role
+    handler: Callable[..., Any]
+    arguments: type[msgspec.Struct]
+
+
+OPERATIONS: dict[str, Operation] = {}
+
+
+def operation(role: sockets.Role = "owner") -> Callable[[Handler], Handler]:
+    """Declare a function as an operation. Its parameters after the caller are the arguments."""
+
+    def declare(handler: Handler) -> Handler:
+        fields: list[Any] = [
+            (p.name, p.annotation) + ((p.default,) if p.default is not p.empty else ())
+            for p in list(inspect.signature(handler).parameters.values())[1:]
+        ]
+        arguments = msgspec.defstruct(handler.__name__, fields, forbid_unknown_fields=True)
+        OPERATIONS[handler.__name__] = Operation(role, handler, arguments)
+        return handler
+
+    return declare
+
+
+class Server:
+    def __init__(self, session: "Session", role: sockets.Role) -> None:
+        self.session, self.role = session, role
+        self.callers: set[Caller] = set()
+        self._listener = sockets.listen(session.folder, role)
+        session.loop.add_reader(self._listener.fileno(), self._accept)
+
+    def _accept(self) -> None:
+        try:
+            connection, _ = self._listener.accept()
+        except OSError:
+            return
+        caller = Caller(self, connection)
+        if len(self.callers) > MAX_CONNECTIONS:
+            caller.reject(CallError("too_many", f"a socket takes {MAX_CONNECTIONS} connections"))
+
+
+class Caller:
+    """One connection."""
+
+    def __init__(self, server: Server, connection: socket.socket) -> None:
+        self.session, self._server, self._socket = server.session, server, connection
+        connection.setblocking(False)
+        self.agent: Agent | None = None
+        # A terminal that was passed along with a call.
+        self.lent_fd: int | None = None
+        self.calls: dict[int, asyncio.Task[None]] = {}
+        self._received = bytearray()
+        self._writer = Writer(connection.fileno())
+        self.session.loop.add_reader(connection.fileno(), self._receive)
+        server.callers.add(self)
+
+    @property
+    def busy(self) -> bool:
+        return bool(self.calls or self._writer.backlog)
+
+    def reject(self, error: CallError) -> None:
+        self._fail(None, error)
+        self.close()
+
+    def close(self) -> None:
+        if self not in self._server.callers:
+            return
+        self._server.callers.remove(self)
+        self.session.loop.remove_reader(self._socket.fileno())
+        self._writer.close()
+        self._socket.close()
+        self._lend(None)
+        if self.agent:
+            self.session.agent_left(self.agent)
+        for task in self.calls.values():
+            task.cancel()
+
+    def _lend(self, fd: int | None) -> None:
+        if self.lent_fd is not None:
+            os.close(self.lent_fd)
+        self.lent_fd = fd
+
+    def _receive(self) -> None:
+        try:
+            data, fds, _, _ = socket.recv_fds(self._socket, 65536, 1)
+        except BlockingIOError:
+            return
+        except OSError:
+            data, fds = b"", []
+        for fd in fds:
+            self._lend(fd)
+        if not data:
+            self.close()
+            return
+        self._received += data
+        if b"\n" in data:
+            *lines, self._received = self._received.split(b"\n")
+            for line in lines:
+                if self in self._server.callers:
+                    self._handle(line)
+        if len(self._received) > MAX_MESSAGE:
+            self.reject(too_large())
+
+    def _handle(self, line: bytearray) -> None:
+        try:
+            message = json.loads(line)
+        except (ValueError, RecursionError):
+            message = None
+        match message:
+            case {"v": version} if version != VERSION:
+                said = f"this session speaks protocol version {VERSION}; after an upgrade,"
+                self.reject(CallError("bad_version", f"{said} restart the session and the agent"))
+            case {"v": _, "cancel": int(number)}:
+                if task := self.calls.get(number):
+                    task.cancel()
+            case {"v": _, "call": int(number), "op": str(name), "args": dict(arguments)}:
+                if len(self.calls) >= MAX_CALLS or number in self.calls:
+                    limit = f"at most {MAX_CALLS} calls at a time, each with its own number"
+                    self._fail(number, CallError("too_many", limit))
+                    return
+                task = self.calls[number] = asyncio.create_task(self._call(number, name, arguments))
+                task.add_done_callback(lambda _: self.calls.pop(number))
+            case _:
+                self.reject(
+                    CallError("bad_message", "send one JSON call a line: v, call, op, args")
+                )
+
+    async def _call(self, number: int, name: str, arguments: Message) -> None:
+        try:
+            result = await self._dispatch(name, arguments)
+        except (Refusal, CallError) as error:
+            self._fail(number, error)
+        except Exception:
+            traceback.print_exc()
+            self._fail(
+                number, CallError("internal", "Conn failed; see errors.log in its directory")
+            )
+        else:
+            self._send({"call": number, "result": result or {}})
+
+    async def _dispatch(self, name: str, arguments: Message) -> Message | None:
+        declared = OPERATIONS.get(name)
+        if declared is None:
+            raise CallError("unknown_operation", f"there is no operation {name[:40]!r}")
+        if declared.role != self._server.role:
+            raise CallError("forbidden", f"{name} exists only on the {declared.role} socket")
+        try:
+            checked = msgspec.convert(arguments, declared.arguments)
+        except (msgspec.ValidationError, UnicodeError) as error:
+            raise CallError("bad_arguments", str(error)[:200]) from None
+        result = declared.handler(self, **msgspec.structs.asdict(checked))
+        if inspect.isawaitable(result):
+            result = await result
+        elif result is None:
+            self.session.changes.notify()
+        return result  # type: ignore[no-any-return]
+
+    def _fail(self, number: int | None, error: Refusal | CallError) -> None:
+        self._send({"call": number, "error": {"code": error.code, "message": error.message}})
+
+    def _send(self, message: Message) -> None:
+        if self in self._server.callers:
+            self._writer.write(encode(message))
+            if len(self._writer.backlog) > MAX_UNREAD_REPLIES:
+                self.close()

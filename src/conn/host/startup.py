@@ -1,0 +1,96 @@
+"""From what was asked for to a plan for a session, or to an error that says what is wrong."""
+
+import contextlib
+import itertools
+import os
+import pwd
+import re
+import shutil
+from dataclasses import dataclass
+
+from conn.audit.log import AuditError, AuditLog
+from conn.host.profiles import Profile, load_profile
+from conn.host.spec import Spec
+from conn.paths import default_config_dir, policy_file
+from conn.policy.load import PolicyError, create_if_missing
+from conn.policy.reload import PolicyWatcher
+from conn.protocol import sockets
+
+
+class StartError(Exception):
+    pass
+
+
+@dataclass
+class Plan:
+    spec: Spec
+    name: str
+    command: list[str]
+    cwd: str
+    env: dict[str, str]
+    dialect: str | None
+    policy: PolicyWatcher
+    # The profile as last read; None while it cannot be.
+    profile: Profile | None
+
+    def profile_changed(self) -> bool:
+        """Whether the active profile was edited since the last look."""
+        if self.spec.profile is None:
+            return False
+        before, self.profile = self.profile, None
+        with contextlib.suppress(PolicyError):
+            self.profile = load_profile(self.spec.config_dir, self.spec.profile)
+        return self.profile != before
+
+
+def plan(spec: Spec) -> Plan:
+    """Also claims the session's name."""
+    policy = _policy(spec)
+    try:
+        profile = load_profile(spec.config_dir, spec.profile) if spec.profile else Profile()
+    except PolicyError as error:
+        raise StartError(str(error)) from error
+    env = {**os.environ, **dict(profile.env)}
+    if spec.config_dir != default_config_dir() or "CONN_HOME" in env:
+        env["CONN_HOME"] = spec.config_dir
+    shell = env.get("SHELL") or pwd.getpwuid(os.getuid()).pw_shell or "/bin/sh"
+    command = spec.command or list(profile.command) or [shell]
+    cwd = os.path.join(spec.cwd, profile.cwd) if profile.cwd else spec.cwd
+    try:
+        os.chdir(cwd)
+    except OSError as error:
+        raise StartError(f"cannot start in {cwd}: {error.strerror}") from error
+    if not shutil.which(command[0], path=env.get("PATH")):
+        raise StartError(f"cannot start {command[0]}: no such program; check its name and PATH")
+    os.chdir("/")
+    env["PWD"] = cwd
+    name = _claim_name(spec, cwd)
+    return Plan(spec, name, command, cwd, env, spec.dialect or profile.dialect, policy, profile)
+
+
+def _policy(spec: Spec) -> PolicyWatcher:
+    path = policy_file(spec.config_dir)
+    try:
+        create_if_missing(path)
+        return PolicyWatcher(path)
+    except PolicyError as error:
+        with contextlib.suppress(AuditError):
+            AuditLog(spec.config_dir).write(
+                spec.name, "conn", "policy_load_failed", error=str(error)
+            )
+        raise StartError(f"{error}\nNo shell was started. Mend the file and try again.") from error
+
+
+def _claim_name(spec: Spec, cwd: str) -> str:
+    if spec.name is not None:
+        if not sockets.NAME.fullmatch(spec.name):
+            raise StartError("a session's name has up to 32 letters, digits, '.', '-' and '_'")
+        if not sockets.claim(spec.config_dir, spec.name):
+            raise StartError(
+                f"a session named {spec.name} is running; return to it: conn attach {spec.name}"
+            )
+        return spec.name
+    base = re.sub(r"[^\w.-]+", "-", spec.profile or os.path.basename(cwd)).strip(".-")[:24]
+    base = base or "main"
+    names = itertools.chain([base], (f"{base}-{number}" for number in itertools.count(2)))
+    return next(name for name in names if sockets.claim(spec.config_dir, name))
