@@ -89,6 +89,7 @@ class _Code:
         self.harmless = harmless
         self.imports: dict[str, set[str]] = {}
         self.starred: set[str] = set()
+        self.queries_read: set[ast.expr] = set()
         self.moves_away = False
         bindings: Counter[str] = Counter()
         values: dict[str, ast.expr] = {}
@@ -243,6 +244,9 @@ class _Code:
     def _loses_rows(self, query: ast.expr) -> bool:
         if isinstance(query, ast.Name):
             query = self.values.get(query.id, query)
+        if query in self.queries_read:
+            return False
+        self.queries_read.add(query)
         pieces = [node.value for node in ast.walk(query) if isinstance(node, ast.Constant)]
         text = " x ".join(piece for piece in pieces if isinstance(piece, str))
         return any(

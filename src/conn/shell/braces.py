@@ -2,7 +2,7 @@
 
 import re
 
-from conn.shell.nodes import Part, Syntax, Text
+from conn.shell.nodes import Parameter, Part, Syntax, Text
 
 MAX_WORDS = 1024
 _MAX_STEPS = 50_000
@@ -24,6 +24,8 @@ def expand_braces(parts: Parts, syntax: Syntax) -> list[Parts] | None:
     for part in parts:
         if isinstance(part, Text) and not part.quoted:
             tokens += [Text(piece, False) for piece in re.split("([{,}])", part.value) if piece]
+        elif isinstance(part, Parameter) and part.source.count("{") > part.source.count("}"):
+            return None  # For this step alone, bash counts the braces inside ${...} too.
         else:
             tokens.append(part)
     try:
@@ -56,7 +58,11 @@ class _Expansion:
             if len(words) * len(choices) > MAX_WORDS:
                 raise _Unknowable
             self._spend(len(words) * len(choices) * (len(words[0]) + index - done + 1))
-            words = [(*word, *tokens[done:index], *choice) for word in words for choice in choices]
+            between = tokens[done:index]
+            if self.syntax == "fish":  # There the first group changes fastest.
+                words = [(*word, *between, *choice) for choice in choices for word in words]
+            else:
+                words = [(*word, *between, *choice) for word in words for choice in choices]
             done = index = end
         self._spend(len(words) * (len(tokens) - done))
         return [(*word, *tokens[done:]) for word in words]

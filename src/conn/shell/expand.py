@@ -13,6 +13,7 @@ from conn.shell.quoting import is_glob, is_zsh_extended_glob, make_word
 _ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)(\+?)=")
 _DEFAULT_IFS = " \t\n"
 _TILDE_VARIABLES = {"": "HOME", "+": "PWD", "-": "OLDPWD"}
+_LONE_DOLLAR = Text("$", False)
 _MAX_CHARACTERS = 512 * 1024
 
 
@@ -75,10 +76,15 @@ def expand_word(word: Word, scope: Scope) -> list[Field]:
             pieces = expansion.pieces(parts, tilde_after=assigns.end() if assigns else None)
         except _Vanishes:
             continue
+        if scope.syntax == "zsh" and variants[1:] and any(piece is _BREAK for piece in pieces):
+            return [Field(None, word.text)]  # zsh spreads the array first, and the braces after.
         size += sum(len(piece.text or "") for piece in pieces)
         if size > _MAX_CHARACTERS or len(fields) > MAX_WORDS:
             return [Field(None, word.text)]
-        fields += [expansion.field(group, word) for group in expansion.split(pieces)]
+        groups = expansion.split(pieces)
+        if groups[1:] and _LONE_DOLLAR in word.parts:
+            return [Field(None, word.text)]  # Whether bash splits such a word depends on the order.
+        fields += [expansion.field(group, word) for group in groups]
     return fields
 
 
@@ -136,18 +142,22 @@ class _Expansion:
     def pieces(self, parts: tuple[Part, ...], tilde_after: int | None = None) -> list[_Piece]:
         """`tilde_after` is where an assigned value starts: there, `~` counts after `:` too."""
         pieces: list[_Piece] = []
+        first = True
         for index, part in enumerate(parts):
+            count = len(pieces)
             match part:
                 case Text(value, quoted) if quoted or "~" not in value:
                     pieces.append(_Piece(value, active=not quoted))
                 case Text(value):
-                    pieces += self._tildes(value, index == 0, index == len(parts) - 1, tilde_after)
+                    pieces += self._tildes(value, first, index == len(parts) - 1, tilde_after)
                 case Parameter():
                     pieces += self._parameter(part, alone=len(parts) == 1)
                 case Substitution(opener="$(" | "`") if self.scope.output:
                     pieces.append(self._output(self.scope.output(part), part.quoted))
                 case _:
                     pieces.append(_UNKNOWN)
+            # zsh looks for a leading tilde last, when empty quotes and variables are gone.
+            first = first and self.scope.syntax == "zsh" and not any(p.text for p in pieces[count:])
         return pieces
 
     def _output(self, text: str | None, quoted: bool) -> _Piece:
@@ -165,7 +175,10 @@ class _Expansion:
             follows_colon = tilde_after is not None and text[start - 1 : start] == ":"
             if not (leads or follows_colon):
                 continue
-            if last or found.end() < len(text):
+            at_colon = tilde_after is None and text[found.end() : found.end() + 1] == ":"
+            if at_colon and self.scope.syntax != "bash":
+                home = _UNKNOWN
+            elif last or found.end() < len(text):
                 home = _Piece(self._home(found[1]))
             elif self.scope.syntax == "bash":
                 continue  # A quote or an expansion in the user's name keeps the tilde as it is.

@@ -103,6 +103,9 @@ class FishWordReader(Scanner):
         if self.sees(_NUMERIC_ESCAPE):
             self.foreign(f"the escape `\\{character}`")
         self.position += 1
+        if self.at("#") and character in " \t\n|&;<>":
+            # fish takes the rest of the line into the word, as if it were a comment.
+            self.foreign("`#` after an escaped separator")
         return Text("" if character == "\n" else CONTROL_ESCAPES.get(character, character), True)
 
     def _expansion(self, *, quoted: bool) -> Part:

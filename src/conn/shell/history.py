@@ -8,6 +8,7 @@ _QUICK = r"(?<![^\n])[ \t]*+\^"
 _EVENT = {
     # bash spares `$!`, `${!name}` and the `[!a]` of a glob.
     "bash": r"""(?P<set>\[![^][!\n'"\\()]*+\])|(?P<event>(?<!\$)(?<!\$\{)!(?=[^ \t\n=]))""",
+    # zsh removes `!"` from the line, even where the quote was meant to close a string.
     "zsh": r"(?P<event>!(?=[^ \t\n=(;}'`]))",
 }
 _HERE_DOCUMENT = (
@@ -17,7 +18,7 @@ _IN_COMMANDS = (
     r"""(?P<hidden>\\.|\$\$|'[^']*+'|\$'(?:[^'\\]|\\.)*+'?)|(?<![^ \t\n;&|(])(?P<comment>\#)"""
     rf"""|{_HERE_DOCUMENT}|\(\(|["()\n]"""
 )
-_IN_QUOTES = r"""(?P<hidden>\\.|!(?="))|\$\(\(?|\""""
+_IN_QUOTES = r"""(?P<hidden>\\.)|\$\(\(?|\""""
 
 
 def has_history_expansion(line: str, syntax: Syntax = "bash") -> bool:
@@ -34,6 +35,8 @@ def has_history_expansion(line: str, syntax: Syntax = "bash") -> bool:
     while found := (in_quotes if opened[-1:] == ['"'] else in_commands).search(line, position):
         token, position = found[0], found.end()
         match found.lastgroup:
+            case "event" if syntax == "bash" and opened[-1:] == [line[position]] == ['"']:
+                pass  # "Done!"
             case "event" | "quick":
                 return True
             # At zsh's prompt comments are off, unless the user turns them on.

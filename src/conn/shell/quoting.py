@@ -80,6 +80,8 @@ def make_word(text: str, parts: list[Part], syntax: Syntax) -> Word:
         if not isinstance(part, Text):
             return Word(text, tuple(parts), None)
         values.append(part.value)
-        unquoted.append("_" if part.quoted else part.value)
+        # To zsh, empty quotes hide nothing: ''~ is the home directory.
+        masked = "_" if part.value or syntax != "zsh" else ""
+        unquoted.append(masked if part.quoted else part.value)
     literal = None if _may_expand("".join(unquoted), syntax) else "".join(values)
     return Word(text, tuple(parts), literal)

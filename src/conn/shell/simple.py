@@ -85,6 +85,9 @@ class SimpleReader(WordReader):
             # The dash is a token of its own: `>&-x` closes, and passes x.
             self.position += 1
             return Redirect(self.since(start), descriptor, operator, _literal("-", quoted=False))
+        self.skip_blanks()
+        if operator not in ("<&", ">&") and self.sees(_REDIRECT):
+            self.unexpected(f"a word after `{operator}`")
         target = self.required_word(f"a word after `{operator}`")
         if self.zsh:
             zsh.check_word(target, self)

@@ -21,7 +21,7 @@ _OPERATOR = re.compile(r":?[-=?+]|##?|%%?|/[/#%]?|\^\^?|,,?|~~?|[:@]|\*(?=\})")
 # What follows these is a pattern or a message, in which quotes work even inside double quotes.
 _PATTERN_OPERATORS = ("#", "%", "/", "^", ",", "~")
 
-_ZSH_FLAGGED_PARAMETER = r"[=~^+#]+[A-Za-z_{@*]"
+_ZSH_FLAGGED_PARAMETER = r"[=~^]|\+[\w{]|#[-=~^+#{@*?$!(]"
 _ZSH_MODIFIER = r":[aAcefFghlPqQrsStuwW&]"
 
 
@@ -231,6 +231,7 @@ class WordReader(Scanner):
     def _zsh_parameter(self, start: int, quoted: bool) -> Parameter | None:
         if self.sees(re.compile(_ZSH_FLAGGED_PARAMETER)):
             self.foreign(f"`${self.peek()}name`")
+        prefix = self.take(re.compile(r"#(?=\w)"))
         name = self.take(re.compile("[0-9]+")) or self.take(re.compile(r"\w+"))
         if not (name := name or self.take(_SHORT_NAME)):
             return None
@@ -239,7 +240,7 @@ class WordReader(Scanner):
             index = self.take(re.compile(r"\[[\w,@*$-]+\]")) or self.foreign("a subscript")
             subscript = (Text(index[1:-1], True),)
         modifier = self.take(re.compile(_ZSH_MODIFIER))
-        return Parameter(self.since(start), name, quoted, "", subscript, modifier)
+        return Parameter(self.since(start), name, quoted, prefix, subscript, modifier)
 
     def _braced_parameter(self, start: int, quoted: bool) -> Parameter:
         self.position += 1

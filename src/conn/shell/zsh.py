@@ -53,7 +53,8 @@ def check_word(word: Word, reader: Scanner) -> None:
     # Empty quotes and braces do not hide the equals sign: ''=ls and {=ls,x} name programs too.
     visible = "".join(text.value for text in texts)
     may_start_with_equals = visible.startswith("=") or "{=" in unquoted or ",=" in unquoted
-    plain_operator = word.literal in ("=", "==")
+    # An operator of `test`, or a rule that `echo` draws: no program has such a name.
+    plain_operator = word.literal is not None and not word.literal.strip("=")
     if may_start_with_equals and "=" in unquoted and not plain_operator:
         reader.foreign("`=command`")
     if word.text.endswith("}") and unquoted.count("}") > unquoted.count("{"):
