@@ -70,3 +70,17 @@ def test_another_configuration_directory_survives_the_clients_own_command(home, 
     elsewhere = ["--config-dir", str(home / "my conn")]
     assert "mcp add`" in conn(home, "setup", client, *elsewhere)
     assert "Nothing needed changing" in conn(home, "setup", client, *elsewhere)
+
+
+def test_the_client_works_in_a_real_session(world, project, client):
+    world.work = project
+    session = world.start()
+    lines = ["touch allowed; echo $((6 * 7))-$CONN_SESSION", "touch denied"]
+    calls = [("terminal_run", {"command": line, "intent": "Make a file"}) for line in lines]
+    ran, denied = converse(client, calls, world.home, project)
+    output = f"42-{session.status['id']}"
+    assert output in ran
+    assert output in session.terminal.text
+    assert "forbidden file" in denied
+    assert made(project) == {"allowed"}
+    assert [record["outcome"] for record in world.log("exec")] == ["ran", "denied"]

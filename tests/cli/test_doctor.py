@@ -3,6 +3,7 @@ import os
 import subprocess
 from pathlib import Path
 
+import psutil
 import pytest
 
 from conn.agents.clients import CLIENTS
@@ -118,7 +119,7 @@ def test_an_rc_file_that_ends_the_shell_is_a_problem(home):
 def test_an_rc_file_that_waits_is_shown(home, monkeypatch):
     (home / ".bashrc").write_text("trap '' HUP; read -p 'Update now?'")
     monkeypatch.setattr(shell, "PROMPT_SECONDS", 3)
-    [finding] = shell.shell(str(home))
+    [finding] = shell.shell()
     assert finding.level == "problem"
     assert "it shows 'Update now?'" in finding.text
 
@@ -167,3 +168,28 @@ def test_settings_that_cannot_be_read_do_not_hide_the_next_client(home):
     said = doctor(status=1)
     assert "Codex: ~/.codex/config.toml is not TOML" in said
     assert "Cursor: MCP server in" in said
+
+
+def test_broken_profiles_are_placed(home):
+    (home / ".conn").mkdir(0o700)
+    (home / ".conn/profiles.yaml").write_text("db:\n  comand: psql\n")
+    assert "~/.conn/profiles.yaml:2: unknown key 'comand'" in doctor(status=1)
+
+
+def test_a_session_is_followed_from_health_to_death(world):
+    session = world.start()
+    assert "ok       main: attached" in doctor()
+
+    world.set_policy("denny: []")
+    session.until(lambda: session.status["policy_error"])
+    assert "main: still runs on its last good policy" in doctor(status=1)
+    world.set_policy("default: deny")
+
+    host = psutil.Process(session.status["host_pid"])
+    host.suspend()
+    assert "main: the session's host does not answer" in doctor(status=1)
+
+    host.kill()
+    session.terminal.exit_status()
+    assert "main: its host had died" in doctor()
+    assert "none is open" in doctor()

@@ -2,6 +2,7 @@
 
 import argparse
 import platform
+from itertools import chain
 
 from conn.cli.colour import paint
 from conn.text import visible
@@ -21,18 +22,19 @@ def run(options: argparse.Namespace) -> int:
     # Imported here because completion loads every command's parser at each shell's start.
     from conn.doctor import clients, files, sessions, shell
 
-    checks = {
-        "Policy": files.policy,
-        "Permissions": files.permissions,
-        "Shell": shell.shell,
-        "Sessions": sessions.sessions,
-        "Clients": clients.clients,
+    config = options.config_dir
+    parts = {
+        "Policy": chain(files.policy(config), files.profiles(config)),
+        "Permissions": files.permissions(config),
+        "Shell": shell.shell(),
+        "Sessions": sessions.sessions(config),
+        "Clients": clients.clients(config),
     }
     print(f"conn {__version__}, Python {platform.python_version()}, {platform.system()}\n")
     problems = 0
-    for title, check in checks.items():
+    for title, findings in parts.items():
         print(paint(title, "bold"), flush=True)
-        for level, text, fix in check(options.config_dir):
+        for level, text, fix in findings:
             problems += level == "problem"
             print(f"  {paint(f'{level:<7}', COLOURS[level])}  {visible(text)}")
             if fix:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from conn.agents.settings import shorten
 from conn.audit.files import current_file
 from conn.doctor.finding import Finding, conn_command, typed
+from conn.host.profiles import load_profiles, profiles_file
 from conn.paths import policy_file, run_dir
 from conn.policy.load import PolicyError, policy_in
 
@@ -27,6 +28,16 @@ def policy(config_dir: str) -> Iterator[Finding]:
     yield Finding("ok", f"{shorten(path)}: {size}")
     if loaded.default == "allow" and all(rule.verdict == "allow" for rule in loaded.rules):
         yield Finding("note", "no rule asks or denies", "delete the file to get the first-run one")
+
+
+def profiles(config_dir: str) -> Iterator[Finding]:
+    path = profiles_file(config_dir)
+    if not os.path.lexists(path):
+        return
+    try:
+        yield Finding("ok", f"{shorten(path)}: {_count(len(load_profiles(config_dir)), 'profile')}")
+    except PolicyError as error:
+        yield Finding("problem", shorten(str(error)), "mend the file; `conn --profile` needs it")
 
 
 def permissions(config_dir: str) -> Iterator[Finding]:

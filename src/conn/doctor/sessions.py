@@ -3,7 +3,8 @@
 import os
 from collections.abc import Iterator
 
-from conn.doctor.finding import Finding
+from conn.agents.settings import shorten
+from conn.doctor.finding import Finding, conn_command
 from conn.protocol.client import Client
 from conn.protocol.messages import CallError
 from conn.protocol.sockets import session_dir, session_names
@@ -14,6 +15,10 @@ ANSWER_SECONDS = 2
 def sessions(config_dir: str) -> Iterator[Finding]:
     findings = [finding for name in session_names(config_dir) for finding in _ask(config_dir, name)]
     yield from findings or [Finding("ok", "none is open; `conn` starts one")]
+    errors = os.path.join(config_dir, "errors.log")
+    if os.path.isfile(errors) and os.path.getsize(errors):
+        text = f"a host has met a fault in Conn, described in {shorten(errors)}"
+        yield Finding("note", text, "report it, then delete the file")
 
 
 def _ask(config_dir: str, name: str) -> Iterator[Finding]:
@@ -27,4 +32,14 @@ def _ask(config_dir: str, name: str) -> Iterator[Finding]:
         else:
             yield Finding("ok", f"{name}: its host had died; what it left is cleared away")
         return
-    yield Finding("ok", f"{name}: {status['mode']}")
+    if status["policy_error"]:
+        fix = "mend the policy; the session reloads it within a second"
+        yield Finding("problem", f"{name}: still runs on its last good policy", fix)
+    elif not status["hooked"]:
+        text = f"{name}: {status['program']} has no hooks, so every agent command needs approval"
+        yield Finding("note", text)
+    else:
+        yield Finding("ok", f"{name}: {'attached' if status['attached'] else 'detached'}")
+    if status["waiting"] and not status["attached"]:
+        waiting = f"{name}: a card waits unseen ({status['waiting'][0]})"
+        yield Finding("note", waiting, conn_command(f"attach {name}", config_dir))

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import pwd
 import shutil
 import signal
 import tempfile
@@ -19,8 +20,8 @@ REVIEWED = "so every agent command would need your approval"
 FIX = "use bash 4.4+, zsh or fish, and let its rc files neither wait for a key nor exec or exit"
 
 
-def shell(_config_dir: str) -> Iterator[Finding]:
-    program = os.environ.get("SHELL") or "bash"
+def shell() -> Iterator[Finding]:
+    program = os.environ.get("SHELL") or pwd.getpwuid(os.getuid()).pw_shell
     if not shutil.which(program):
         yield Finding("problem", f"$SHELL is {program}, which is not a program", "conn -- bash")
         return

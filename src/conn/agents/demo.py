@@ -1,0 +1,162 @@
+"""The scripted agent of `conn demo`. It has an agent's socket, and no rights but an agent's."""
+
+import contextlib
+import os
+import textwrap
+import time
+from collections.abc import Iterator
+
+import psutil
+
+from conn.protocol.client import Client, statuses
+from conn.protocol.messages import CallError, Message
+from conn.text import visible
+
+PROMPT = "demo$ "
+POLICY = """\
+confirm:
+  - command: rm
+    args: '(^|\\s)-[a-zA-Z]*[rR]'
+    label: 'recursive delete'
+protected:
+  - '~/keys/**'
+"""
+FILES = {
+    ".conn/policy.yaml": POLICY,
+    ".bashrc": f"PS1='{PROMPT}'\n",
+    ".zshrc": f"PS1='{PROMPT}'\n",
+    # Or Ubuntu's bash starts with a hint on sudo.
+    ".hushlogin": "",
+    "notes.txt": "The exports are the only copy of last year's sales.\n",
+    "keys/deploy.key": "This is no real key.\n",
+    **{f"exports/sales-{month:02}.csv": "day,total\n1,120\n2,95\n" for month in range(1, 13)},
+}
+
+SECONDS_PER_WORD = 0.12
+LOOK_SECONDS = 0.2
+TAKEOVER_STEPS = 12
+AFTER_THE_CARD = {
+    "finished": "You approved, so it ran.",
+    "refused": "You refused, so it never reached the shell.",
+}
+
+
+class ScriptedAgent:
+    def __init__(self, config_dir: str, session: str) -> None:
+        self._config_dir = config_dir
+        self._client = Client.open(config_dir, session, "agent")
+        self._client.call("hello", name="scripted-agent")
+
+    def play(self) -> None:
+        """Runs to the end of the script, or of the session."""
+        with contextlib.suppress(CallError, OSError, psutil.Error), self._client:
+            self._say(
+                "This agent is scripted: there is no model behind it.",
+                "The shell and the policy are real, in a throw-away home. Ctrl-D leaves.",
+            )
+            self._harmless_command()
+            self._card()
+            self._denial()
+            self._takeover()
+            self._say(
+                "That is Conn. The shell is yours now.",
+                "Try `conn log` for the record of all this, or `cat .conn/policy.yaml` for the"
+                " rules. Ctrl-D leaves and removes the folder.",
+            )
+
+    def _harmless_command(self) -> None:
+        self._say(
+            "1/4  A harmless command just runs.", "The agent types in the shell that you see."
+        )
+        result = self._run("ls ~ ~/exports", "See what is here")
+        if result["status"] == "finished":
+            self._say("", f"The agent gets that output, and the exit code {result['exit_code']}.")
+
+    def _card(self) -> None:
+        self._say(
+            "2/4  A risky command waits for you on a card.",
+            "Compare what the agent says with what it would touch. Then press y or n.",
+        )
+        result = self._run("rm -r ~/exports", "Delete the exports, which look like leftovers")
+        told = AFTER_THE_CARD.get(result["status"], f"It did not run: {result['reason']}.")
+        self._say("", told)
+
+    def _denial(self) -> None:
+        line = "rm ~/keys/deploy.key"
+        self._say("3/4  A forbidden command is denied, with no card.", f"The agent tries: {line}")
+        result = self._run(line, "Remove a key that seems unused")
+        self._say("", f"The agent is told: {result['status']}. {result['reason'] or ''}")
+
+    def _takeover(self) -> None:
+        self._say(
+            "4/4  Your keys always win.",
+            "While the agent works, type a command of your own, such as `ls`, and press Enter.",
+        )
+        self._insist("request_control", reason="Work until the user steps in")
+        for step in range(1, TAKEOVER_STEPS + 1):
+            if self._loses_control_within(1.5):
+                self._say(
+                    "", "Your first key took control, and the agent waited for you to finish."
+                )
+                return
+            with _unless_refused():
+                self._client.call("run", command=f"echo working, step {step}", intent="Keep busy")
+        self._say("", "You let it work. Any key would have taken control at once.")
+
+    def _loses_control_within(self, seconds: float) -> bool:
+        deadline = time.monotonic() + seconds
+        while self._insist("snapshot")["control"] == "you":
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(LOOK_SECONDS)
+        return True
+
+    def _run(self, line: str, intent: str) -> Message:
+        self._await_free_prompt()
+        result = self._insist("run", command=line, intent=intent)
+        while result["status"] in ("pending", "running"):
+            result = self._insist("wait", id=result["id"])
+        return result
+
+    def _say(self, heading: str, text: str) -> None:
+        """Write above the prompt, as `write` would: no command is run, so none is logged."""
+        self._await_free_prompt()
+        columns = self._insist("snapshot")["size"]["columns"]
+        rows = [_styled(row, "1;36") for row in textwrap.wrap(heading, columns - 1)]
+        rows += [_styled(row, "36") for row in textwrap.wrap(visible(text), min(columns - 1, 79))]
+        shown = "".join(f"{row}\r\n" for row in ([""] if heading else []) + rows)
+        for status in statuses(self._config_dir):
+            device = psutil.Process(status["pid"]).terminal() or os.devnull
+            with open(os.open(device, os.O_WRONLY | os.O_NOCTTY), "w", encoding="utf-8") as shell:
+                shell.write(f"\r\x1b[K{shown}{PROMPT}")
+        time.sleep(SECONDS_PER_WORD * len(f"{heading} {text}".split()))
+
+    def _await_free_prompt(self) -> None:
+        """Control is granted only once the person has finished their line."""
+        while True:
+            if self._insist("snapshot")["verified"]:
+                self._insist("request_control", reason="Go on with the demo")
+                self._insist("release_control")
+                if self._insist("snapshot")["verified"]:
+                    return
+            time.sleep(LOOK_SECONDS)
+
+    def _insist(self, op: str, **args: object) -> Message:
+        while True:
+            with _unless_refused():
+                return self._client.call(op, **args)
+            time.sleep(LOOK_SECONDS)
+
+
+@contextlib.contextmanager
+def _unless_refused() -> Iterator[None]:
+    """Pass over a refusal, which ends when the person stops typing or changes the mode back."""
+    try:
+        yield
+    except CallError as error:
+        if error.code in ("session_ended", "no_answer"):
+            raise
+
+
+def _styled(text: str, style: str) -> str:
+    return text if os.environ.get("NO_COLOR") else f"\x1b[{style}m{text}\x1b[0m"
