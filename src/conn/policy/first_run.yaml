@@ -5,6 +5,14 @@
 include:
   - files
   - git
+  - system
+  - containers
+  - kubernetes
+  - infrastructure
+  - cloud
+  - databases
+  - backups
+  - publishing
 
 # Pack rules to leave out, by the label on their card.
 drop:

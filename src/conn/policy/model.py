@@ -5,7 +5,7 @@ from typing import NamedTuple
 from conn.policy.regex import Regex
 from conn.policy.verdict import Verdict
 
-# What a rule's `effect` can name. All but the last two hold only when something would be lost.
+# What a rule's `effect` can name. All but the last three hold only when something would be lost.
 EFFECTS = (
     "delete",
     "recursive-delete",
@@ -14,6 +14,7 @@ EFFECTS = (
     "discard",
     "wipe",
     "write-device",
+    "system-change",
 )
 
 

@@ -27,7 +27,7 @@ class Regex:
         return (self._matches or self.compile())(subject)
 
     def compile(self) -> Callable[[str], bool]:
-        from pydantic_core import SchemaError, SchemaValidator
+        from conn.policy.regex_engine import SchemaError, SchemaValidator
 
         schema = {"type": "str", "pattern": self.text, "regex_engine": "rust-regex"}
         try:

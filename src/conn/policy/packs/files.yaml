@@ -40,3 +40,10 @@ confirm:
     examples:
       match: ['chmod -R 777 /etc/ssl', 'chown -R nobody /var/lib/widget']
       no_match: ['chmod +x run.sh', 'chmod -R u+w /tmp/widget-1234']
+
+  - effect: system-change
+    label: 'change system file'
+    advice: 'Work on a copy, and show the difference first.'
+    examples:
+      match: ['echo "10.0.0.1 db" >> /etc/hosts', 'sed -i s/no/yes/ /etc/ssh/sshd_config', 'chmod 700 /usr']
+      no_match: ['cat /etc/hosts', 'cp /etc/hosts hosts.copy']

@@ -1,1 +1,91 @@
+# Work that git would lose: here, or for everyone on the remote.
+# Whatever the reflog can bring back (a rebase, an amended commit, a soft reset) is not asked about.
+
 confirm:
+  # The work tree
+  - command: git
+    args: '^reset (.* )?--ha(rd?)?( |$)'
+    label: hard reset
+    advice: git stash keeps the changes; git reset --keep stops rather than lose them.
+    examples:
+      match: ['git reset --hard', 'git -C ../api reset origin/main --hard']
+      no_match: ['git reset --soft HEAD~1', 'git reset HEAD notes.txt', 'git log --grep="reset --hard"']
+  - command: git
+    effect: discard
+    label: discard uncommitted changes
+    advice: git stash puts the changes aside, and they can be brought back.
+    examples:
+      match: ['git checkout -- src', 'git restore .', 'git switch -f main', 'git rm -rf src']
+      no_match: ['git checkout main', 'git restore --staged .', 'git rm --cached -r src']
+  - command: git
+    args: '^clean( |$)'
+    unless: '^clean( [^ ]+)*? (-[dfxXq]*n[a-zA-Z]*|--dry-run)( |$)'
+    label: delete untracked files
+    advice: List them first with git clean -n; git stash -u keeps them.
+    examples: {match: ['git clean -fdx', 'git clean -f -enode_modules'], no_match: ['git clean -xdn']}
+  - command: git
+    args: '^(worktree remove|submodule deinit) (.* )?(-f+|--force)( |$)|^read-tree (.* )?(--reset .*-u|-u .*--reset)'
+    label: force-remove work tree
+    advice: Without force, git stops if uncommitted work would be lost.
+    examples:
+      match: ['git worktree remove --force ../fix', 'git submodule deinit -f vendor/lib']
+      no_match: ['git worktree remove ../fix', 'git worktree prune']
+  - command: git
+    args: '^stash (drop|clear)( |$)'
+    label: drop stash
+    advice: See what it holds with git stash show -p first.
+    examples: {match: ['git stash clear', 'git stash drop stash@{1}'], no_match: ['git stash pop']}
+
+  # Local history
+  - command: git
+    args: '^branch (.* )?(-[a-z]*D[a-z]*|-df|-fd|(-d|--delete) (.* )?(-f|--force)|(-f|--force) (.* )?(-d|--delete))( |$)'
+    label: delete unmerged branch
+    advice: git branch -d deletes it only if it is merged.
+    examples:
+      match: ['git branch -D spike', 'git branch --delete --force spike']
+      no_match: ['git branch -d merged', 'git branch -M main']
+  - command: git
+    args: '^reflog (expire|delete|drop)( |$)|^gc (.* )?--prune=(now|all)|^prune( |$)|^update-ref (.* )?-d( |$)'
+    unless: ' (-n|--dry-run)( |$)'
+    label: destroy git recovery data
+    advice: This is what brings lost commits back. A plain git gc keeps it.
+    examples:
+      match: ['git reflog expire --expire=now --all', 'git gc --aggressive --prune=now']
+      no_match: ['git gc', 'git reflog -5', 'git remote prune origin']
+  - command: git
+    args: '^(filter-branch|filter-repo|lfs migrate (import|export))( |$)'
+    unless: ' --(analyze|dry-run)( |$)'
+    label: rewrite all history
+    advice: Do it in a fresh clone.
+    examples: {match: ['git filter-repo --path a --invert-paths'], no_match: ['git filter-repo --analyze']}
+  - command: [git-filter-repo, bfg]
+    unless: '(^| )--(analyze|dry-run)( |$)'
+    label: rewrite all history
+    advice: Do it in a fresh clone.
+    examples: {match: ['bfg --delete-files id_rsa'], no_match: ['git-filter-repo --analyze']}
+
+  # The remote
+  - command: git
+    args: '^push (.* )?(-[a-z]*f[a-z]*|--force(-with-lease(=\S*)?)?|--mirror|\+\S+)( |$)'
+    unless: &rehearsed '^push (.* )?(-[fuvqd]*n[fuvqd]*|--dry-run)( |$)'
+    label: force push
+    advice: Pushing to a new branch replaces nobody's commits.
+    examples:
+      match: ['git push -f', 'git push origin +main', 'git push --force-with-lease', 'git push --mirror']
+      no_match: ['git push --follow-tags', 'git push origin fix-f', 'git push -nf']
+  - command: git
+    args: '^push (.* )?(-[fuvq]*d[fuvq]*|--delete|--prune|:\S+)( |$)'
+    unless: *rehearsed
+    label: delete remote branch or tag
+    advice: Check that it is merged, and that nobody else works on it.
+    examples:
+      match: ['git push origin :release', 'git push -d origin v1.0']
+      no_match: ['git push origin HEAD:review', 'git push --dry-run --delete origin old']
+
+  # Other version control systems
+  - command: [hg, svn, jj, sl, p4, dvc]
+    args: '^(revert|purge|strip|obliterate|gc|destroy)( |$)|^(up|update|co|checkout) (.* )?(-C|--clean)( |$)|^cleanup .*--remove-'
+    unless: ' (-n|--dry-run|--dry|-p|--print)( |$)'
+    label: discard work in version control
+    advice: Look at the status and the diff first.
+    examples: {match: ['hg purge', 'svn revert -R .'], no_match: ['hg status', 'svn update']}

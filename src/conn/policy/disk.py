@@ -1,0 +1,115 @@
+"""The file system as a line would find it, with what the line's earlier commands do to it."""
+
+import os
+import stat
+from collections.abc import Sequence
+from functools import cached_property
+
+from conn.commands.arguments import FRESH, UNKNOWN, Arg, Stream, is_known
+from conn.policy.action import Impact
+from conn.policy.context import Context
+from conn.policy.state import Frame, State, Value
+
+# The home directory on another machine, as an absolute path.
+REMOTE_HOME = "/~"
+MAX_PATH = 4096
+_TEMPORARY = ("/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp")
+# How many globs of one line are read from the disk; the rest are unknown.
+_MAX_GLOBS = 64
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def parents(path: str) -> list[str]:
+    """`path` and each folder above it, nearest first."""
+    found = [path]
+    while (parent := os.path.dirname(found[-1])) != found[-1] and parent:
+        found.append(parent)
+    return found
+
+
+class Disk:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.temp = (context.env.get("TMPDIR") or "/tmp").rstrip("/") or "/tmp"
+        # What the line has done so far.
+        self.created: dict[str, None] = {}
+        self.refilled: set[str] = set()
+        self.written: dict[str, Stream] = {}
+        self._folders: set[str] = set()
+        self._globs: dict[tuple[str, str], list[str] | None] = {}
+
+    @cached_property
+    def home(self) -> str:
+        return self.real(self.context.env.get("HOME") or os.path.expanduser("~"))
+
+    @cached_property
+    def temporary_folders(self) -> list[str]:
+        return list({*_TEMPORARY, self.real(self.temp)})
+
+    def real(self, path: str) -> str:
+        local = self.context.verified
+        return os.path.realpath(path) if local and path[:1] == "/" else os.path.normpath(path)
+
+    def is_folder(self, path: str) -> bool:
+        if UNKNOWN in path:
+            return False
+        made = bool(self._folders) and os.path.realpath(path) in self._folders
+        return made or FRESH in path or os.path.isdir(path)
+
+    def joined(self, cwd: str, path: str, remote: bool) -> str:
+        if remote and (path == "~" or path.startswith("~/")):
+            return REMOTE_HOME + path[1:]
+        whole = path if path[:1] in ("/", UNKNOWN) else f"{cwd.rstrip('/')}/{path}"
+        return "/" + whole.lstrip("/") if whole.startswith("//") else whole
+
+    def matches(self, arg: Arg, cwd: str, frame: Frame) -> list[str]:
+        """What the shell makes of a glob; one unknown path if that cannot be read in time."""
+        if arg.pattern is None or frame.remote:
+            return [arg.value]
+        key = (arg.pattern, cwd)
+        anchored = is_known(cwd) or arg.value.startswith("/")
+        if anchored and key not in self._globs and len(self._globs) < _MAX_GLOBS:
+            from conn.shell.globs import glob
+
+            self._globs[key] = glob(arg.pattern, cwd, frame.syntax)
+        found = self._globs.get(key)
+        if found is None:
+            first = min(at for at, char in enumerate(arg.value + "*") if char in "*?[(")
+            last = arg.value.rpartition("/")[2]
+            # The last name tells whether these are caches, and whether they are everything.
+            return [
+                arg.value[:first] + UNKNOWN + (f"/{last}" if "/" in arg.value[first:] else last)
+            ]
+        return found or [arg.value]
+
+    def spread(self, args: Sequence[Arg], state: State, frame: Frame) -> Value:
+        """The arguments with their globs expanded."""
+        cwd = state.cwds[0] if len(state.cwds) == 1 else UNKNOWN
+        return tuple(
+            UNKNOWN if arg.pattern and frame.remote else path
+            for arg in args
+            for path in self.matches(arg, cwd, frame)
+        )
+
+    def note(self, impact: Impact, makes_folder: bool) -> None:
+        """Remember a change, for the commands that follow."""
+        change = impact.change
+        if change.moved and len(impact.path) <= MAX_PATH:
+            self.refilled.add(impact.path)
+        elif impact.exists is False and change.effect in ("overwrite", "write", "create"):
+            self.created[impact.path] = None
+            if makes_folder:
+                self._folders.update(parents(impact.path))
+
+    def read(self, path: str, limit: int) -> bytes | None:
+        """The start of a regular file: opening anything else might block, or do something."""
+        try:
+            if not stat.S_ISREG(os.stat(path).st_mode):
+                return None
+            with open(path, "rb") as file:
+                return file.read(limit)
+        except (OSError, ValueError):
+            return None

@@ -1,0 +1,154 @@
+"""What the card tells of the targets: how much is there, and what would be lost."""
+
+import os
+import re
+import time
+
+from conn.policy.context import Context
+from conn.policy.disk import Disk
+from conn.policy.names import Names
+from conn.policy.repository import Git, work_tree_of
+from conn.policy.survey import Survey
+from conn.policy.verdict import Judgement, Segment, Target
+
+_SECONDS = 0.2
+# One large folder must leave time for the other targets.
+_SECONDS_TO_COUNT = 0.08
+_LOSING = ("delete", "overwrite", "discard", "clean")
+_KUBE_CLIENTS = ("kubectl", "oc", "helm", "helmfile", "flux", "istioctl", "velero", "kubecolor")
+_MAX_KUBECONFIG = 1024 * 1024
+
+
+def with_facts(judgement: Judgement, context: Context) -> Judgement:
+    """Takes about 200 ms at most; what was not reached by then stays None."""
+    if not context.verified:
+        return judgement
+    facts = _Facts(context)
+    segments = list(judgement.segments)
+    for at in sorted(range(len(segments)), key=lambda at: segments[at].verdict == "allow"):
+        segments[at] = facts.segment(segments[at])
+    return judgement._replace(segments=tuple(segments))
+
+
+def _count(number: int, noun: str) -> list[str]:
+    return [f"{number:,} {noun}{'' if number == 1 else 's'}"] if number else []
+
+
+def _size(size: float) -> str:
+    for unit in ("B", "kB", "MB", "GB"):
+        if size < 999.5:
+            return f"{size:.1f} {unit}" if size < 10 and unit != "B" else f"{size:.0f} {unit}"
+        size /= 1000
+    return f"{size:.1f} TB"
+
+
+class _Facts:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._deadline = time.monotonic() + _SECONDS
+        self._git = Git(_SECONDS - _SECONDS_TO_COUNT)
+
+    def segment(self, segment: Segment) -> Segment:
+        asks = segment.verdict != "allow"
+        targets = tuple(self._target(target, segment, asks) for target in segment.targets)
+        notes = self._cluster(segment) if asks and segment.command in _KUBE_CLIENTS else []
+        return segment._replace(targets=targets, notes=(*segment.notes, *notes))
+
+    def _target(self, target: Target, segment: Segment, asks: bool) -> Target:
+        path = target.path
+        if target.exists is False:
+            return target._replace(git_repo=False)
+        if not target.exists or time.monotonic() > self._deadline:
+            return target
+        is_folder = os.path.isdir(path) and not os.path.islink(path)
+        target = target._replace(git_repo=is_folder and os.path.lexists(f"{path}/.git"))
+        loses = asks and target.effect in _LOSING
+        in_git = self._in_git(target, segment, is_folder) if loses else []
+        if target.effect in ("discard", "clean"):
+            return target._replace(losses=tuple(in_git))
+        if is_folder:
+            target = self._counted(target)
+        elif loses and os.path.isfile(path) and not os.path.islink(path):
+            target = target._replace(losses=(_size(os.path.getsize(path)),))
+        return target._replace(losses=(*target.losses, *in_git) if asks else ())
+
+    def _counted(self, target: Target) -> Target:
+        seconds = min(_SECONDS_TO_COUNT, self._deadline - time.monotonic())
+        # What is mounted inside may be slow, so it is named and not counted.
+        device = target.identity[0] if target.identity else None
+        inside = Survey(target.path, seconds, lambda entry: _stat(entry).st_dev == device)
+        entries = files = size = mounts = repositories = 0
+        for entry in inside:
+            entries += 1
+            repositories += entry.name == ".git" and entry.path != f"{target.path}/.git"
+            if entry.is_dir(follow_symlinks=False):
+                mounts += _stat(entry).st_dev != device
+            else:
+                files += 1
+                size += _stat(entry).st_size
+        more = "" if inside.complete else "at least "
+        losses = [f"{more}{text}, {_size(size)}" for text in _count(files, "file")]
+        losses += ["is a mount point"] if os.path.ismount(target.path) else []
+        losses += [f"holds {text}" for text in _count(mounts, "mount")]
+        losses += [f"holds {text}" for text in _count(repositories, "git work tree")]
+        capped = not inside.complete
+        return target._replace(entries=entries, entries_capped=capped, losses=tuple(losses))
+
+    def _in_git(self, target: Target, segment: Segment, is_folder: bool) -> list[str]:
+        path = target.path
+        tree = work_tree_of(path)
+        if tree is None:
+            return []
+        is_history = path == f"{tree}/.git"
+        options = ["--untracked-files=all", "--ignore-submodules=dirty"]
+        takes_ignored = target.effect != "clean" or re.search(r" -\w*[xX]", segment.text)
+        if target.effect != "discard" and takes_ignored:
+            options.append("--ignored=matching")
+        states = [] if is_history else self._git.status(tree, path, *options)
+        if states is None:
+            return ["git did not answer"]
+        changed = sum(state not in ("??", "!!") and state.strip() != "D" for state in states)
+        if not is_folder:
+            kinds = {"??": "untracked", "!!": "ignored by git"}
+            return [kinds.get(state, "uncommitted changes") for state in states[:1]]
+        losses = [] if target.effect == "clean" else _count(changed, "uncommitted file")
+        if target.effect != "discard":
+            losses += _count(states.count("??"), "untracked file")
+            losses += _count(states.count("!!"), "ignored path")
+        if target.effect == "delete" and (is_history or path == tree):
+            losses += self._commits(tree, "--branches", "HEAD")
+            stashes = self._git.rows(tree, "log", "-z", "--format=%h", "-g", "refs/stash", "--")
+            losses += _count(len(stashes or ()), "stashed change")
+        elif goal := re.search(r"\breset\b.*\s([\w@][^\s<>|&;$`]*)", segment.text):
+            losses += self._commits(tree, "HEAD", f"^{goal[1]}")
+        return losses
+
+    def _commits(self, tree: str, *revisions: str) -> list[str]:
+        rows = self._git.rows(tree, "rev-list", "--count", *revisions, "--not", "--remotes", "--")
+        return _count(int(rows[0]), "unpushed commit") if rows else []
+
+    def _cluster(self, segment: Segment) -> list[str]:
+        def given(option: str) -> str | None:
+            found = re.search(rf"{option}(\S+)", segment.text)
+            return found[1].strip("'\"") if found else None
+
+        if named := given("--(?:kube-)?context[ =]"):
+            return [f"kubectl context: {named}"]
+        env, disk = self._context.env, Disk(self._context)
+        files = given("(?:--kubeconfig[ =]|KUBECONFIG=)") or self._kubeconfig() or "~/.kube/config"
+        for file in files.split(":"):
+            file = re.sub(r"^(~|\$HOME)(?=/)", lambda _: env.get("HOME", "~"), file)
+            data = disk.read(os.path.join(self._context.cwd, file), _MAX_KUBECONFIG) or b""
+            if found := re.search(rb"""(?m)^\s*"?current-context"?: *["']?([^\s"',]+)""", data):
+                return [f"kubectl context: {found[1].decode(errors='replace')}"]
+        return []
+
+    def _kubeconfig(self) -> str | None:
+        return "".join(Names(self._context).variable("KUBECONFIG") or ())
+
+
+def _stat(entry: os.DirEntry[str]) -> os.stat_result:
+    try:
+        return entry.stat(follow_symlinks=False)
+    except OSError:
+        return os.stat_result((0,) * 10)

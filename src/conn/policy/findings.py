@@ -1,0 +1,123 @@
+"""What the policy has to say about the actions of one segment."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from conn.commands.tools import is_dry_run, without_global_options
+from conn.policy.action import Action, Impact
+from conn.policy.effects import Effects
+from conn.policy.model import Policy, Rule
+from conn.policy.protected import Protection
+from conn.policy.verdict import Verdict
+
+PROTECTED = "protected path"
+# The order in which a segment takes its findings; within a stage, that of the rules.
+_DENY, _PROTECTED, _CONFIRM, _OPAQUE, _DEFAULT = range(5)
+
+
+class Finding(NamedTuple):
+    order: tuple[int, int]
+    verdict: Verdict
+    label: str
+    action: Action
+    # Where the rule is written.
+    source: str | None = None
+    advice: str | None = None
+    impact: Impact | None = None
+
+
+class Matcher:
+    """Tries rules on one action, working out only what they ask for."""
+
+    def __init__(self, action: Action, effects: Effects) -> None:
+        self._action, self._effects = action, effects
+
+    @cached_property
+    def _args(self) -> set[str]:
+        name, args = self._action.name or "", self._action.args
+        return {" ".join(args), " ".join(without_global_options(name, args))}
+
+    @cached_property
+    def _impacts(self) -> Sequence[Impact]:
+        action = self._action
+        return [i for i in action.impacts if i.known] if action.body else action.impacts
+
+    @cached_property
+    def _effects_had(self) -> set[str]:
+        return self._effects.of(self._impacts)
+
+    @cached_property
+    def _only_rehearses(self) -> bool:
+        return is_dry_run(self._action.name or "", self._action.args)
+
+    def matches(self, rule: Rule) -> bool:
+        action = self._action
+        if rule.effects:
+            if not self._impacts:
+                return False
+        elif rule.verdict != "allow":
+            if action.is_marker or not (rule.commands or action.has_text):
+                return False
+            if action.body and not self._impacts and (action.vague or action.impacts):
+                return False
+        if rule.args and not any(map(rule.args.search, self._args)):
+            return False
+        if rule.pattern and not rule.pattern.search(action.text):
+            return False
+        if rule.effects and self._effects_had.isdisjoint(rule.effects):
+            return False
+        if rule.pack and not rule.effects and self._only_rehearses:
+            return False
+        return not (rule.unless and any(map(rule.unless.search, self._exceptions(rule))))
+
+    def _exceptions(self, rule: Rule) -> list[str]:
+        """What `unless` is tried on."""
+        action = self._action
+        text = [action.text] if rule.pattern or not rule.commands else []
+        return [*self._args, *action.environment, *text] if rule.commands else text
+
+
+def findings(
+    actions: Sequence[Action], policy: Policy, effects: Effects, protection: Protection
+) -> list[Finding]:
+    """In the order in which they count."""
+    found: list[Finding] = []
+    unruled: list[Action] = []
+    for action in actions:
+        by_rules, allowed = _by_rules(action, policy, effects)
+        found += by_rules
+        for impact in action.impacts:
+            if source := protection.source_for(impact):
+                found.append(
+                    Finding((_PROTECTED, 0), "deny", PROTECTED, action, source, None, impact)
+                )
+        if allowed or action.body:
+            continue
+        if action.construct and (action.unseen or not policy.look_inside):
+            label = f"opaque: {action.construct}"
+            found.append(Finding((_OPAQUE, 0), policy.opaque, label, action))
+        elif not action.passes_on and not by_rules:
+            unruled.append(action)
+    if unruled and policy.default != "allow" and not found:
+        name = unruled[0].public_name
+        label = f"no rule for {name}" if name else "no rule matched"
+        found.append(Finding((_DEFAULT, 0), policy.default, label, unruled[0]))
+    return sorted(found, key=lambda finding: (finding.verdict != "deny", finding.order))
+
+
+def _by_rules(action: Action, policy: Policy, effects: Effects) -> tuple[list[Finding], bool]:
+    """The findings, and whether an `allow` rule ended the search."""
+    matcher = Matcher(action, effects)
+    found: list[Finding] = []
+    # A pack goes from the particular to the general, so only its first match is of use.
+    packs: set[str | None] = set()
+    for rank, rule in policy.rules_for(action.name):
+        if (rule.pack and rule.pack in packs) or not matcher.matches(rule):
+            continue
+        if rule.verdict == "allow":
+            return found, True
+        order = (_DENY if rule.verdict == "deny" else _CONFIRM, rank)
+        found.append(Finding(order, rule.verdict, rule.label, action, rule.source, rule.advice))
+        packs.add(rule.pack)
+    return found, False

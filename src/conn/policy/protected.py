@@ -1,0 +1,118 @@
+"""Whether a change would touch a protected path."""
+
+import os
+import re
+import stat
+import sys
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from conn.policy.action import Impact
+from conn.policy.disk import REMOTE_HOME, Disk, is_within
+from conn.policy.model import Policy
+from conn.policy.survey import Survey
+
+_WILDCARD = re.compile(r"[*?\[{]")
+_HOME = re.compile(r"(~|\$HOME|\$\{HOME\})(?=/|$)")
+_SECONDS = 0.5
+
+
+class _Guard(NamedTuple):
+    # Where the glob is written.
+    source: str
+    # The folder before the first wildcard.
+    base: str
+    # The glob for what is under it; empty when all of it is protected.
+    rest: str
+
+    def covers(self, path: str) -> bool:
+        path, base = _folded(path), _folded(self.base)
+        if not is_within(path, base):
+            return False
+        return not self.rest or _matcher(_folded(self.rest))(path[len(base) :].lstrip("/"))
+
+
+def _folded(path: str) -> str:
+    """The usual file system of macOS does not tell capitals from small letters."""
+    return path.lower() if sys.platform == "darwin" else path
+
+
+@lru_cache(maxsize=1024)
+def _matcher(pattern: str) -> Callable[[str], bool]:
+    from wcmatch import glob
+
+    flags = glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE | glob.FORCEUNIX
+    return glob.compile([pattern, f"{pattern}/**"], flags=flags).match
+
+
+class Protection:
+    def __init__(self, policy: Policy, disk: Disk) -> None:
+        self._policy, self._disk = policy, disk
+        self._seconds_left = _SECONDS
+        # A folder was too large to search for protected files.
+        self.in_doubt = False
+
+    def source_for(self, impact: Impact) -> str | None:
+        """Where the glob that protects the path is written, or None."""
+        change = impact.change
+        if change.effect == "create" and impact.exists:
+            return None
+        guards = self._remote_guards if change.remote else self._local_guards
+        # With an unknown start, only a glob that holds anywhere can match.
+        paths = {"/" + path.lstrip("/") for path in (impact.path, impact.entry)}
+        for guard in guards:
+            if any(map(guard.covers, paths)):
+                return guard.source
+        is_folder = impact.status is None or stat.S_ISDIR(impact.status.st_mode)
+        if not (change.recursive and is_folder and impact.known):
+            return None
+        return next((guard.source for guard in guards if self._holds(impact, guard)), None)
+
+    def _holds(self, impact: Impact, guard: _Guard) -> bool:
+        above = is_within(_folded(guard.base), _folded(impact.path))
+        if not guard.rest or impact.change.remote:
+            return above
+        if not impact.exists or not (above or is_within(impact.path, guard.base)):
+            return False
+        inside = Survey(guard.base if above else impact.path, self._seconds_left)
+        found = any(guard.covers(entry.path) for entry in inside)
+        if not (found or inside.complete):
+            self.in_doubt, self._seconds_left = True, 0
+        return found
+
+    @cached_property
+    def _local_guards(self) -> list[_Guard]:
+        written = self._guards(self._disk.home)
+        real = self._disk.real
+        # A protected folder may be a symlink, or lie behind one: both names are protected.
+        entries = [os.path.split(guard.base) for guard in written]
+        return list(
+            dict.fromkeys(
+                guard._replace(base=base)
+                for guard, (folder, name) in zip(written, entries, strict=True)
+                for base in (os.path.join(real(folder), name), real(guard.base))
+            )
+        )
+
+    @cached_property
+    def _remote_guards(self) -> list[_Guard]:
+        home = self._disk.context.env.get("HOME", REMOTE_HOME)
+        return self._guards(REMOTE_HOME) + self._guards(home)
+
+    def _guards(self, home: str) -> list[_Guard]:
+        guards = [_guard(g, source, home) for g, source in self._policy.protected_sources.items()]
+        return [*guards, _Guard("the configuration directory", self._disk.context.config_dir, "")]
+
+
+def _guard(glob: str, source: str, home: str) -> _Guard:
+    start = "/"
+    if found := _HOME.match(glob):
+        start, glob = home, glob[found.end() :]
+    elif not glob.startswith("/"):
+        # No target is relative, so a relative glob holds in every folder.
+        glob = "**/" + glob.removeprefix("./").removeprefix("**/")
+    names = glob.rstrip("/").removesuffix("/**").strip("/").split("/")
+    fixed = next((at for at, name in enumerate(names) if _WILDCARD.search(name)), len(names))
+    base = os.path.normpath(os.path.join(start, *names[:fixed]))
+    return _Guard(source, base, "/".join(names[fixed:]))

@@ -1,0 +1,81 @@
+"""What an agent is told: which segment, why, and a form that would work.
+
+Only the line's own text and public paths go in, never the value of a variable.
+"""
+
+import re
+from collections.abc import Sequence
+
+from conn.policy.findings import Finding
+from conn.text import visible
+
+_SHOWN = 120
+_FILTERS = frozenset(
+    ["head", "tail", "grep", "rg", "tee", "wc", "sort", "less", "cat", "sed", "awk", "jq", "cut"]
+)
+_OPAQUE_ADVICE = {
+    "shell reading a pipe": "Save the script to a file, read it, then run the file.",
+    "downloaded script": "Download it first, read it, then run it.",
+    "computed command": "Write the command's name out.",
+    "history expansion": "Put the ! in single quotes, or write the command out.",
+    "$( )": "Run the inner command first, and write its result out.",
+    "xargs": "List the items first, then name them as arguments.",
+}
+_OWN_FOLDER = {
+    "git": "git -C FOLDER",
+    "make": "make -C FOLDER",
+    "terraform": "terraform -chdir=FOLDER",
+    "npm": "npm --prefix FOLDER",
+}
+
+
+def quoted(text: str) -> str:
+    first, more, _ = text.partition("\n")
+    return f"`{visible(first[:_SHOWN])}{'…' if more or len(first) > _SHOWN else ''}`"
+
+
+def place_of(finding: Finding) -> str | None:
+    """Where in a script or function the finding is."""
+    action = finding.action
+    return action.body and action.body.place_of(action.source or action.text)
+
+
+def reason_for(text: str, finding: Finding) -> str:
+    place = place_of(finding)
+    subject = f"{quoted(text)}, in {visible(place)}," if place else quoted(text)
+    if finding.impact:
+        return (
+            f"{subject} would change a protected path: {visible(finding.impact.public)}. "
+            "Reading it is allowed. Work on a copy, name only what is not protected, "
+            "or ask the user to make the change."
+        )
+    state = "is denied" if finding.verdict == "deny" else "needs approval"
+    parts = [f"{subject} {state}: {finding.label}."]
+    if finding.label.startswith("opaque: "):
+        if unseen := finding.action.unseen:
+            parts.append(f"The code that it runs {unseen}.")
+        advice = _OPAQUE_ADVICE.get(finding.action.construct or "")
+        parts.append(advice or "Write the commands out, so that they can be checked.")
+    elif finding.advice:
+        parts.append(finding.advice)
+    elif finding.verdict == "deny":
+        parts.append("No approval lifts this. Find another way, or ask the user to run it.")
+    return " ".join(parts)
+
+
+def isolation_reason(text: str, finding: Finding, others: Sequence[str], line: str) -> str:
+    """`others` has the texts of the line's other segments."""
+    start = f"{quoted(text)} needs approval ({finding.label}), so it must be alone on its line."
+    names = {other.split(maxsplit=1)[0] for other in others if other.strip()}
+    before, _, after = line.partition(text.partition("\n")[0])
+    hints = []
+    if advice := _OPAQUE_ADVICE.get(finding.action.construct or ""):
+        hints.append(advice)
+    elif re.search(r"(?<!\|)\|&?$", before.rstrip()[-3:]):
+        hints.append("Give it its input as arguments or from a file (< FILE), not from a pipe.")
+    if names & {"cd", "pushd"}:
+        form = _OWN_FOLDER.get(finding.action.name or "", "absolute paths")
+        hints.append(f"In place of cd, use {form}, or run cd first as a command of its own.")
+    if names & _FILTERS and re.match(r"\s*\|(?!\|)", after):
+        hints.append("Leave out the output filter.")
+    return " ".join([start, *(hints or ["Send the other commands separately."])])

@@ -1,0 +1,62 @@
+"""A judged step as the rest of Conn sees it."""
+
+from collections.abc import Sequence
+
+from conn.commands.arguments import readable
+from conn.policy.action import Impact, Step
+from conn.policy.findings import Finding
+from conn.policy.reasons import place_of
+from conn.policy.verdict import Segment, Target
+
+_MAX_NOTES = 5
+
+
+def segment_of(step: Step, first: Finding | None, found: Sequence[Finding]) -> Segment:
+    """`first` is the finding that gives the segment its verdict."""
+    protected = {finding.impact.path for finding in found if finding.impact}
+    stopping = {id(finding.action) for finding in found}
+    # Of a script's many targets, only those that the question is about; those come first.
+    actions = [action for action in step.actions if not action.body or id(action) in stopping]
+    actions.sort(key=lambda action: first is None or action is not first.action)
+    targets = [
+        _target(impact, impact.path in protected) for action in actions for impact in action.impacts
+    ]
+    targets = sorted(dict.fromkeys(targets), key=lambda target: not target.protected)
+    notes = [action.note for action in step.actions if action.note]
+    notes += [note for finding in found[: _MAX_NOTES * 4] if (note := _note(finding, first))]
+    return Segment(
+        step.text,
+        _command(step),
+        first.verdict if first else "allow",
+        first and first.label,
+        first and first.source,
+        tuple(targets),
+        tuple(dict.fromkeys(notes))[:_MAX_NOTES],
+    )
+
+
+def _command(step: Step) -> str | None:
+    """The command that runs under the wrappers."""
+    own = [action for action in step.actions if action.name and action.text == step.text]
+    return next((action.public_name for action in own if not action.wraps), None)
+
+
+def _note(finding: Finding, first: Finding | None) -> str | None:
+    action = finding.action
+    if place := place_of(finding):
+        return f"{place}: {readable(action.source or action.text).splitlines()[0]}"
+    if first and finding.label != first.label and finding.verdict != "allow":
+        return f"also: {finding.label}"
+    return f"the code {action.unseen}" if action.unseen and action.name else None
+
+
+def _target(impact: Impact, protected: bool) -> Target:
+    status = impact.status if impact.known else None
+    return Target(
+        impact.shown,
+        impact.public,
+        impact.change.effect,
+        protected,
+        exists=impact.exists if impact.known else None,
+        identity=status and (status.st_dev, status.st_ino),
+    )
