@@ -10,3 +10,16 @@ def home(tmp_path, monkeypatch):
     for name in ("CONN_HOME", "CONN_SESSION", "XDG_CONFIG_HOME", "ZDOTDIR", "NO_COLOR"):
         monkeypatch.delenv(name, raising=False)
     return path
+
+
+@pytest.fixture
+def world(home):
+    """Where end-to-end tests start sessions. No host may have logged an error by the end."""
+    from tests.support.session import World
+
+    made = World(home)
+    yield made
+    errors = made.config / "errors.log"
+    logged = errors.read_text() if errors.is_file() else ""
+    made.close()
+    assert logged == ""

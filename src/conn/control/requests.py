@@ -112,7 +112,6 @@ class Request:
 def substance(judgement: Judgement) -> object:
     """What an approval is given for: verdicts, labels, and the very files."""
     return judgement.verdict, [
-        (segment.text, segment.command, segment.verdict, segment.label)
-        + tuple((target.path, target.effect, target.identity) for target in segment.targets)
-        for segment in judgement.segments
+        (s.text, s.command, s.verdict, s.label, [(t.path, t.effect, t.identity) for t in s.targets])
+        for s in judgement.segments
     ]

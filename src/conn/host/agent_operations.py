@@ -84,7 +84,7 @@ async def check(caller: Caller, command: str) -> Message:
     control, answer = session.control, None
     if not (control.human_holds_for or control.queued or session.line.tracker.authors):
         _, answer = await look(session, likely_names(command))
-    place, shell = session.foreground.place(), answer and AskedShell(session, answer)
+    place, shell = session.foreground.place(), AskedShell(session, answer) if answer else None
     # While a hooked shell is busy, the line is still meant for its next prompt.
     meant_for_shell = place.verified or not session.foreground.takes_a_line
     place = place._replace(verified=meant_for_shell and bool(session.foreground.prompts))

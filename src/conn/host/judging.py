@@ -85,9 +85,7 @@ class Judging:
             session.reload_policy()
             policy, context = session.policy.policy, self._context(line, shell, allows)
             try:
-                judgement = await self._within(
-                    JUDGE_SECONDS, lambda p=policy, c=context: judge(line.text, p, c)
-                )
+                judgement = await self._within(JUDGE_SECONDS, judge, line.text, policy, context)
                 judgement = judgement or await self._without_look_ups(line)
             except Exception:
                 traceback.print_exc()
@@ -100,10 +98,7 @@ class Judging:
     ) -> Judgement:
         context = self._context(line, shell, ())
         try:
-            return (
-                await self._within(FACTS_SECONDS, lambda: with_facts(judgement, context))
-                or judgement
-            )
+            return await self._within(FACTS_SECONDS, with_facts, judgement, context) or judgement
         except Exception:
             traceback.print_exc()
             return _FAILED
@@ -111,16 +106,18 @@ class Judging:
     async def _without_look_ups(self, line: Line) -> Judgement:
         policy = self._session.policy.policy
         context = self._context(line, None, ())._replace(verified=False)
-        judgement = await self._within(JUDGE_SECONDS, lambda: judge(line.text, policy, context))
+        judgement = await self._within(JUDGE_SECONDS, judge, line.text, policy, context)
         if judgement and judgement.verdict != "allow":
             return judgement._replace(can_allow=False)
         slow = "not checked in time"
         return Judgement("confirm", slow, slow, judgement.segments if judgement else ())
 
-    async def _within(self, seconds: float, work: Callable[[], Judgement]) -> Judgement | None:
+    async def _within(
+        self, seconds: float, work: Callable[..., Judgement], *args: object
+    ) -> Judgement | None:
         try:
             async with asyncio.timeout(seconds):
-                return await asyncio.get_running_loop().run_in_executor(self._threads, work)
+                return await asyncio.get_running_loop().run_in_executor(self._threads, work, *args)
         except TimeoutError:
             return None
 
@@ -139,7 +136,7 @@ class Judging:
             return context
         answer = shell.first
         known = {name: items[0] for name, items in answer.variables.items() if len(items) == 1}
-        places = {name: known[name] for name in ("HOME", "TMPDIR") if name in known}
+        places: dict[str, str] = {name: known[name] for name in ("HOME", "TMPDIR") if name in known}
         return context._replace(
             cwd=answer.cwd,
             env={**session.env, **places, "PWD": answer.cwd},

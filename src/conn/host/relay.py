@@ -119,8 +119,8 @@ class Relay:
 
     def wipe(self) -> None:
         """Clear the screen and the scrollback, keeping the line that is being edited."""
-        kept = b"" if self.screen.alternate else cursor_line(self.screen).before
-        self._show(b"\x1b[H\x1b[2J\x1b[3J" + (paint.styled(kept, trim=False) if kept else b""))
+        kept = [] if self.screen.alternate else cursor_line(self.screen).before
+        self._show(b"\x1b[H\x1b[2J\x1b[3J" + paint.styled(kept, trim=False))
 
     def veil(self) -> None:
         """Keep all that is on the screen now from agents, for as long as any of it is there."""
