@@ -1,21 +1,25 @@
 """`conn hook CLIENT`: answer a client's pre-tool event. Whatever goes wrong blocks the command."""
 
-import argparse
+import gc
 import json
 import os
 import signal
 import sys
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from conn.agents.dialects import DIALECTS, BadEvent, shell_call
+from conn.paths import config_dir
 from conn.text import visible
+
+if TYPE_CHECKING:
+    import argparse
 
 # Every client blocks on this status and shows stderr. On most others it runs the command.
 BLOCK = 2
 DEADLINE_SECONDS = 10
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: "argparse.ArgumentParser") -> None:
     parser.epilog = (
         "The client starts this with its event on standard input.\n"
         "To install it: conn setup CLIENT --hook"
@@ -25,20 +29,32 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run(options: argparse.Namespace) -> int:
+def run(options: "argparse.Namespace") -> int:
+    serve(options.client, options.config_dir)
+
+
+def serve_if_registered_form(arguments: list[str]) -> None:
+    """Spare the forms that `conn setup` writes the argument parser, a tenth of a hook's time."""
+    match arguments:
+        case [client] if client in DIALECTS:
+            serve(client, config_dir())
+        case [client, "--config-dir", folder] if client in DIALECTS and os.path.isabs(folder):
+            serve(client, config_dir(folder))
+
+
+def serve(client: str, config: str) -> NoReturn:
+    """The agent waits for this process, so it neither collects garbage nor tidies up at its end."""
+    gc.disable()
     signal.signal(signal.SIGALRM, out_of_time)
     signal.alarm(DEADLINE_SECONDS)
     try:
-        respond(options.client, options.config_dir)
+        respond(client, config)
     except Exception as error:
-        report_block(cause_of(error, options.client))
-        return BLOCK
-    finally:
-        signal.alarm(0)
-    return 0
+        block(cause_of(error, client))
+    os._exit(0)
 
 
-def respond(client: str, config_dir: str) -> None:
+def respond(client: str, config: str) -> None:
     if sys.stdin.isatty():
         raise BadEvent("there is no event on standard input; to try a line, use `conn check`")
     reply = DIALECTS[client].passing
@@ -46,7 +62,7 @@ def respond(client: str, config_dir: str) -> None:
         # Imported here so that a broken installation blocks too.
         from conn.agents.hook import answer
 
-        reply = answer(client, call, config_dir)
+        reply = answer(client, call, config)
     if reply:
         print(json.dumps(reply), flush=True)
 
@@ -61,10 +77,12 @@ def cause_of(error: Exception, client: str) -> str:
 
 
 def out_of_time(*_: object) -> NoReturn:
-    report_block(f"no verdict was reached in {DEADLINE_SECONDS} s.")
     # Not an exception, which a look-up that is stuck might take for its own failure.
-    os._exit(BLOCK)
+    block(f"no verdict was reached in {DEADLINE_SECONDS} s.")
 
 
-def report_block(cause: str) -> None:
-    print(f"Conn blocked this command: {visible(cause)}", file=sys.stderr, flush=True)
+def block(cause: str) -> NoReturn:
+    try:
+        print(f"Conn blocked this command: {visible(cause)}", file=sys.stderr, flush=True)
+    finally:
+        os._exit(BLOCK)

@@ -1,11 +1,13 @@
 """The `conn` command: picks the subcommand and imports only its module."""
 
-import argparse
-import importlib
 import sys
+from typing import TYPE_CHECKING
 
 from conn.paths import config_dir
 from conn.version import __version__
+
+if TYPE_CHECKING:
+    import argparse
 
 # Each module has `add_arguments(parser)` and `run(options) -> int`.
 COMMANDS = {
@@ -33,8 +35,11 @@ examples:
 """
 
 
-def build_parser(command: str | None) -> argparse.ArgumentParser:
+def build_parser(command: str | None) -> "argparse.ArgumentParser":
     """The parser of one subcommand, or with None that of `conn` itself."""
+    import argparse
+    import importlib
+
     if command is None:
         listing = "".join(f"  {name:<12}{about}\n" for name, (_, about) in COMMANDS.items())
         module, prog = "start", "conn"
@@ -73,6 +78,10 @@ def split_command(arguments: list[str]) -> tuple[str | None, list[str]]:
 
 def main(arguments: list[str] | None = None) -> int:
     command, rest = split_command(sys.argv[1:] if arguments is None else arguments)
+    if command == "hook":
+        from conn.cli.hook import serve_if_registered_form
+
+        serve_if_registered_form(rest)
     options = build_parser(command).parse_args(rest)
     options.config_dir = config_dir(options.config_dir)
     try:
