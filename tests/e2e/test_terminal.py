@@ -92,13 +92,13 @@ def test_the_persons_commands_are_recorded_and_never_checked(world):
     doomed = world.write("old/file").parent
     world.add_to(".bashrc", "HISTCONTROL=ignoreboth")
     session = world.start()
-    for line in ("rm -r old", "false", "false", " echo hush"):
+    for line in ("rm -r old", "false", "false", "\x1b[A", " echo hush"):
         session.run(line)
     assert not doomed.exists()
     started, ended = world.log("human_exec"), world.log("exec_end")
-    assert [r["cmd"] for r in started] == ["rm -r old", "false", "false", None]
+    assert [r["cmd"] for r in started] == ["rm -r old", "false", "false", "false", None]
     assert [r["id"] for r in started] == [r["id"] for r in ended]
-    assert [r["exit_code"] for r in ended] == [0, 1, 1, 0]
+    assert [r["exit_code"] for r in ended] == [0, 1, 1, 1, 0]
 
 
 @pytest.mark.parametrize("inner", ["", "attach", "demo", "web --no-open"])

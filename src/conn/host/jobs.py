@@ -13,7 +13,7 @@ from conn.control.requests import Line, Request
 from conn.host.capture import Capture
 from conn.host.input_line import HUMAN
 from conn.terminal.marks import Mark
-from conn.terminal.reading import prompt_at_cursor
+from conn.terminal.reading import just_echoed, prompt_at_cursor
 
 if TYPE_CHECKING:
     from conn.host.session import Session
@@ -153,7 +153,7 @@ class Jobs:
         foreground = self._session.foreground
         match mark.kind, mark.fields:
             case "start", (shell, text, stale) if shell.isdecimal():
-                self._started(int(shell), None if stale == "1" else text)
+                self._started(int(shell), text, stale=stale == "1")
             case "end", (shell, code) if shell.isdecimal() and code.isdecimal():
                 self.ended(int(shell), int(code))
                 foreground.prompt_due = True
@@ -191,7 +191,7 @@ class Jobs:
             if command.request.judgement:
                 self.created.update(filter(os.path.lexists, command.request.judgement.creates))
 
-    def _started(self, shell: int, text: str | None) -> None:
+    def _started(self, shell: int, entry: str, *, stale: bool) -> None:
         session, command = self._session, self.current
         session.foreground.started()
         if command:
@@ -199,7 +199,10 @@ class Jobs:
                 command.began = True
                 command.output.restart()
             return
-        text, self._typed = text or self._typed, None
+        text, self._typed = self._typed, None
+        # History leaves out a repeated line, and one that starts with a space.
+        if entry and (not stale or (text is None and just_echoed(session.relay.screen, entry))):
+            text = entry
         if session.control.access.private:
             return
         # A leading space is how people keep a line out of their history.

@@ -56,6 +56,13 @@ def read_input(screen: Screen, prompt: Prompt | None) -> Reading:
     return Reading(text, in_doubt=bool(after) or concealed or _text_below(screen, line))
 
 
+def just_echoed(screen: Screen, text: str) -> bool:
+    """Whether the rows above the cursor end with this text, or with as much of it as fits."""
+    row = screen.cursor[1]
+    above = "".join(text_of(screen.cells(at)) for at in range(max(row - 3, 0), row))
+    return "".join(above.split()).endswith("".join(text.split())[-screen.columns :])
+
+
 def _without_suggestion(cells: list[Cell]) -> list[Cell]:
     length = next((at for at, cell in enumerate(cells) if cell.text and not _is_dim(cell)), None)
     return cells[length:] if length is not None else []

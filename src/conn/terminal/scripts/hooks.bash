@@ -35,17 +35,16 @@ __conn_end() {
 }
 
 __conn_prompt() {
-    local code=$? next='\!'
+    local code=$?
     # The first hook is gone if an rc file that assigns PROMPT_COMMAND was sourced again.
     [[ -z ${__conn_prompted-} ]] || __conn_mark end "$$" "$code"
     __conn_prompted=1
-    __conn_next_entry=${next@P}
     if builtin shopt -q promptvars; then
         [[ ${PS0-} == *__conn_start* ]] || PS0=${PS0-}'${__conn_nonce:+$(__conn_start 2>/dev/null)}'
         # After a failed history expansion bash prompts again without PROMPT_COMMAND.
         # The count tells such a prompt from a redraw.
         [[ ${PS1-} == *__conn_again* ]] ||
-            PS1=${PS1-}'\[${__conn_again:+$__conn_again$((++__conn_count))\a}\]'
+            PS1=${PS1-}'\[${__conn_again:+$__conn_again$((__conn_next_entry = \!, ++__conn_count))\a}\]'
     fi
     __conn_mark prompt "$$" bash "$PWD"
     return "$code"
