@@ -48,7 +48,7 @@ _INTERPRETERS = {
         "-I= -M= -m= -F=",
         "-v -V -c",
         r"\b(unlink|rmdir|rmtree|remove_tree|rename|move|copy|truncate|chmod|chown|system|exec|qx"
-        r"|kill|eval|syscall|sysopen)\b|`|\bopen\b[^;]*[>|]|/[a-z]*ee[a-z]*\s*(;|$)",
+        r"|kill|eval|syscall|sysopen)\b|`|\bopen\b[^;]*[>|]",
     ),
     "ruby": Interpreter(
         "-e",
@@ -72,6 +72,11 @@ _INTERPRETERS = {
     "osascript": Interpreter("-e", "-l=", risk=r"(?i)shell ?script|delete|empty|restart|shut down"),
     "pwsh": Interpreter("-c -Command -command -EncodedCommand", "-File=", "-File", risk="."),
 }
+# A match, or a substitution without the `e` flag: the words in it are only text.
+_PERL_PATTERN = (
+    r"(?:\bs([/|#!])(?:\\.|(?!\1)[^\\])*\1|(?:\b(?:if|unless|m)|[=!]~|^)\s*(/))"
+    r"(?:\\.|(?!\1|\2)[^\\])*(?:\1|\2)[a-df-z]*(?![a-z])"
+)
 _AWK_RUNS = r"""\bsystem\s*\(|\|\s*"(sudo |/bin/)?(ba|z)?sh\b"""
 
 
@@ -113,6 +118,8 @@ def _up_to_program(args: Sequence[Arg]) -> Sequence[Arg]:
 
 def looks_risky(language: str, code: str) -> bool:
     """A search for words, for the languages that are not parsed."""
+    if language == "perl":
+        code = re.sub(_PERL_PATTERN, " ", code)
     return language == "awk" or bool(re.search(_INTERPRETERS[language].risk, code))
 
 

@@ -80,7 +80,10 @@ def _source(args: Sequence[Arg], stdin: Stream | None) -> list[Launch]:
 
 def _trap(args: Sequence[Arg], _: Stream | None) -> list[Launch]:
     words = Options(args, in_order=True).operands
-    return [Launch(script=words[0])] if len(words) > 1 and words[0].value != "-" else []
+    if len(words) < 2 or words[0].value in ("-", ""):
+        return []
+    # It sees the shell's variables, but runs too late to change them.
+    return [Launch(script=joined([literal("("), words[0], literal(")")], "\n"), same_shell=True)]
 
 
 def _ssh(args: Sequence[Arg], stdin: Stream | None) -> list[Launch]:

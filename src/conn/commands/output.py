@@ -34,6 +34,9 @@ def _text(name: str, args: Sequence[Arg], temp: str) -> Arg | None:
             return _printf(args[0], args[1:])
         case "mktemp":
             return _temporary(args, temp)
+        case "seq" if 0 < len(args) < 3 and all(re.fullmatch(r"[0-9]{1,3}", a.value) for a in args):
+            numbers = range(int(args[0].value) if args[1:] else 1, int(args[-1].value) + 1)
+            return literal("\n".join(map(str, numbers)))
         case "date" | "uuidgen":
             return literal(FRESH)
         case "dirname" if len(args) == 1 and args[0].known:

@@ -83,7 +83,9 @@ class Calls:
             assigning = assigning.setting({assignment.name: value})
         if not argv:
             record(frame, Action(text, has_text=not node.redirects, passes_on=True))
-            return Outcome(assigning, assigning if "$(" in text or "`" in text else None, NOTHING)
+            may_fail = node.redirects or nodes.substitutions(node)
+            # `$(< file)` prints the file.
+            return Outcome(assigning, assigning) if may_fail else Outcome(assigning, None, NOTHING)
         if node.words[0].literal in DECLARATIONS:
             self._call(argv, Action(text), state, frame, words)
             return Outcome(_declared(node, argv, state, words), None, NOTHING)

@@ -84,7 +84,7 @@ class _Resolver:
         change = self.change
         *more, destination = self._paths(change.path)
         sources = [path for source in change.sources for path in self._paths(source)]
-        sources = [path for path in sources + more if path != destination]
+        sources = [path for path in dict.fromkeys(sources + more) if path != destination]
         is_folder = (
             len(sources) > 1
             or destination.endswith("/")
@@ -92,7 +92,7 @@ class _Resolver:
             or (self.local and self.disk.is_folder(destination))
             or (change.effect == "delete" and change.slash_means_contents)
         )
-        for source in dict.fromkeys(sources):
+        for source in sources:
             name = os.path.basename(source.rstrip("/"))
             whole = name in (".", "..") or (change.slash_means_contents and source.endswith("/"))
             if whole or not is_folder:

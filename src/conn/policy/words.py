@@ -32,6 +32,8 @@ class Words:
         for word in words:
             if word.literal is not None:
                 found.append(self._literal(word.literal))
+            elif self._defaults_temp(word):
+                found += self.at(self._state.setting({"TMPDIR": ()})).args([word])
             elif listed := self._listed(word):
                 found += listed
             else:
@@ -42,7 +44,13 @@ class Words:
         """As in an assignment or a here-document: one string."""
         if word.literal is not None:
             return self._literal(word.literal)
+        if self._defaults_temp(word):
+            return self.at(self._state.setting({"TMPDIR": ()})).text(word)
         return self._arg(expand_text(word, self._scope), word)
+
+    def _defaults_temp(self, word: Word) -> bool:
+        """`${TMPDIR:-/tmp}` is the temporary directory whether the variable is set or not."""
+        return "${TMPDIR:-" in word.text and self.value("TMPDIR") is None
 
     def value(self, name: str) -> Sequence[str] | None:
         """A variable's items, which may have unknown parts."""
