@@ -34,7 +34,9 @@ function p; record p $argv; end
 function q; record q $argv; end
 function fish_command_not_found; record $argv[1] \x03; end
 set -g N 0
+set -g START $PWD
 while read -z LINE
+  cd $START
   set v one; set s 'a  b'; set e ''; set g '*.c'; set f d/x.tar.gz; set l i 'j k'
   eval " $LINE" </dev/null &>/dev/null
   set N (math $N + 1)
@@ -79,7 +81,7 @@ class RealShell:
             capture_output=True,
             check=False,
         )  # fmt: skip
-        assert result.stdout.split()[-1:] == [b"%d" % len(lines)], result.stderr
+        assert result.stdout.split()[-1:] == [b"%d" % len(lines)], result.stderr[-500:]
         started = [[] for _ in lines]
         for entry in log.read_bytes().decode(errors="replace").split("\0")[:-1]:
             number, *arguments = entry.split("\1")

@@ -94,8 +94,13 @@ def test_exploding_globs_are_unknown(tmp_path):
         (tmp_path / f"d{number}").mkdir()
     assert len(globs.glob("d*", str(tmp_path))) == 20
     assert globs.glob("*/../" * 8 + "*", str(tmp_path)) is None
-    assert globs.glob("*a" * 30 + "b", str(tmp_path)) is None
+    assert globs.glob("*[a]" * 30 + "b", str(tmp_path)) is None
     assert globs.glob("+(+(a))b", str(tmp_path)) is None
+
+
+def test_a_plain_glob_with_many_wildcards_does_not_backtrack(tmp_path):
+    (tmp_path / ("a" * 200)).touch()
+    assert globs.glob("*a" * 30 + "b", str(tmp_path)) == []
 
 
 def test_a_recursive_glob_does_not_follow_a_loop(tmp_path):
@@ -106,6 +111,9 @@ def test_a_recursive_glob_does_not_follow_a_loop(tmp_path):
 
 
 def test_reading_a_line_imports_nothing_heavy():
-    program = "import sys, conn.shell.parser, conn.shell.expand; print(*sys.modules)"
+    program = (
+        "import sys, conn.shell.parser, conn.shell.expand, conn.shell.globs as globs;"
+        "globs.matcher('*.c', hidden=False); print(*sys.modules)"
+    )
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert {"wcmatch", "dataclasses", "conn.shell.fish"}.isdisjoint(loaded)

@@ -12,14 +12,16 @@ from tests.support.programs import need
 EVERYWHERE = [
     "git log --oneline HEAD~3..HEAD^ | head -5", "make && make test || echo 'it failed'",
     "ls -l src/**/*.py 2>/dev/null", "find . -name '*.c' -exec wc -l {} +", "git show stash@{0}",
-    "A=1 npm test &>log", 'docker run -v "$PWD:/app" -p 80:80 web', "mkdir -p a/{b,c}",
+    "A=1 npm test &>log", 'docker run -v "$PWD:/app" -p 80:80 web',
+    "mkdir -p a/{b,c}",
     "[ -f a ] && cat a", 'cd "$(git rev-parse --show-toplevel)"',
     "pip install 'a[b]>=1' # why", "curl -s \\\n  -H 'A: b' \"$URL\" | jq '.[0]'", "sleep 1 &",
 ]  # fmt: skip
 ORDINARY = {
     "zsh": [
         *EVERYWHERE, "for f in *.c; do echo ${f%.c} $f:r; done", "[[ -d a && $b == c* ]] || exit",
-        "git commit -m \"$(cat <<'E'\nit's done\nE\n)\"", "noglob curl a?b", "echo '==' a = b", "sleep 1 &!",
+        "git commit -m \"$(cat <<'E'\nit's done\nE\n)\"", "noglob curl a?b",
+        "echo '==' a = b", "sleep 1 &!",
         "path=(~/bin $path); echo $#path $path[1]", "diff <(a) <(b) |& less", "echo a >! b",
         "g() { local a=$1; echo $((a + 1)); }", "case $1 in a|b) c;; esac", 'echo "${a:-b}" $?',
     ],
@@ -38,9 +40,11 @@ OWN_SYNTAX = {
         "p *(e:'q a':)", "p a.c(e{q a})", "p =(q a)", "noglob q a", "nocorrect q a",
         "nocorrect noglob q a", "nocorrect A=1 q a", "repeat 1 q a", "{q a}", "{ q a }",
         "() { q a }", "() q a", "function { q a; }", "for i (x) q a", "for i in x; q a",
-        "foreach i (x) q a; end", "if [[ x ]] q a", "if [[ -n x ]] { q a }", "{ p; } always { q a; }",
-        "p ${(e):-'$(q a)'}", "q ${(L):-A}", "q ${${:-xa}#x}", "q $=s[1]", "q $s[1]", "q ${s:0:1}",
-        "2>&1 repeat 1 q a", "2>&1 { q a }", 
+        "foreach i (x) q a; end", "if [[ x ]] q a",
+        "if (( 1 )) { q a; }; p", "{ p; } always { q a; }",
+        "p ${(e):-'$(q a)'}", "q ${(L):-A}", "q ${${:-xa}#x}", "q $=s[1]", "q $s[1]",
+        "q ${s:0:1}",
+        "2>&1 repeat 1 q a", "2>&1 { q a }",
     ],
     "fish": [
         "p (q a)", "p x(q a)y", "p; and q a", "not p; or q a", "not q a", "begin; q a; end",

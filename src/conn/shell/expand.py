@@ -176,8 +176,8 @@ class _Expansion:
             if not (leads or follows_colon):
                 continue
             at_colon = tilde_after is None and text[found.end() : found.end() + 1] == ":"
-            if at_colon and self.scope.syntax != "bash":
-                home = _UNKNOWN
+            if at_colon:
+                home = _UNKNOWN  # Outside an assignment, each shell reads `~:` in its own way.
             elif last or found.end() < len(text):
                 home = _Piece(self._home(found[1]))
             elif self.scope.syntax == "bash":

@@ -4,6 +4,7 @@ import os
 import re
 import time
 from collections.abc import Callable, Iterator
+from fnmatch import translate
 
 from conn.shell.nodes import Syntax
 from conn.shell.quoting import is_glob
@@ -11,7 +12,7 @@ from conn.shell.quoting import is_glob
 MAX_MATCHES = 2000
 _MAX_ENTRIES = 50_000
 _MAX_SECONDS = 0.2
-# Matching backtracks, so its time grows as a power of the number of wildcards.
+# wcmatch backtracks, so its time grows as a power of the number of wildcards.
 _MAX_WILDCARDS = 5
 _MAX_PATTERN = 1024
 
@@ -38,12 +39,19 @@ def matcher(pattern: str, *, hidden: bool) -> Callable[[str], bool] | None:
 
     With `hidden`, a wildcard matches a leading dot as well.
     """
+    if len(pattern) > _MAX_PATTERN:
+        return None
+    if set(pattern).isdisjoint("\\[("):
+        # Most patterns are this plain, and wcmatch takes longer to import than a verdict does.
+        start = "" if hidden or pattern.startswith(".") else r"(?!\.)"
+        plain = re.compile(start + translate(pattern))
+        return lambda text: plain.match(text) is not None
     from wcmatch import fnmatch
 
     masked = _masked(pattern)
     repeats_a_group = "*(" in masked or "+(" in masked
     wildcards = masked.count("*") + masked.count("(")
-    if len(pattern) > _MAX_PATTERN or wildcards > _MAX_WILDCARDS:
+    if wildcards > _MAX_WILDCARDS:
         return None
     if repeats_a_group and not re.fullmatch(r"[^(]*[*+]\([^*?(|]+\)[^(]*", masked):
         return None
