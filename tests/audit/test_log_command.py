@@ -139,3 +139,15 @@ def test_an_unreadable_log_is_named(home):
     done = conn_log()
     assert done.returncode == 1
     assert "audit.jsonl: Is a directory" in done.stderr
+
+
+def test_on_a_terminal_long_details_stay_in_their_column(world):
+    intent = "Remove the exports that nobody has read since the spring"
+    AuditLog(str(world.config)).write("main", "agent:claude", "exec", cmd="ls", intent=intent)
+    terminal = world.terminal("log")
+    terminal.exit_status()
+    command, *details = filter(None, terminal.rows[1:])
+    assert [row[command.index("ls") :] for row in details] == [
+        '"Remove the exports that nobody has read since',
+        'the spring"',
+    ]

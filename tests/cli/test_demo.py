@@ -27,6 +27,7 @@ def test_the_whole_demo(world, scratch, key, told):
     terminal, folder = start(world, scratch)
     terminal.shows("sales-12.csv")
     terminal.shows("recursive delete")
+    assert "Then press y or n." in terminal.text
     assert (folder / "exports").exists()
     terminal.answer(key)
     terminal.shows(told)
@@ -36,7 +37,7 @@ def test_the_whole_demo(world, scratch, key, told):
     assert (folder / "keys/deploy.key").exists()
 
     terminal.shows("working, step 1")
-    terminal.type("\x15cat notes.txt\r")
+    terminal.type("\x15date\r")
     terminal.shows("Your first key took control")
     terminal.shows("The shell is yours now")
     terminal.type("conn log --verdict deny\r")

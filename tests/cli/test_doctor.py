@@ -16,7 +16,7 @@ def machine(tmp_path, monkeypatch):
     """bash as the user's shell, and no client but those that a test sets up."""
     folder = tmp_path / "bin"
     folder.mkdir()
-    for program in (CONN, need("chmod")):
+    for program in (CONN, need("chmod"), need("bash")):
         (folder / Path(program).name).symlink_to(program)
     monkeypatch.setenv("SHELL", need("bash"))
     programs = {name: need(name) for name in ("bash", "zsh", "fish", "dash")}

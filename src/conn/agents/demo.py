@@ -35,6 +35,8 @@ FILES = {
 SECONDS_PER_WORD = 0.12
 LOOK_SECONDS = 0.2
 TAKEOVER_STEPS = 12
+# Kept free under the words that explain the card, which would cover them.
+CARD_ROWS = 9
 AFTER_THE_CARD = {
     "finished": "You approved, so it ran.",
     "refused": "You refused, so it never reached the shell.",
@@ -45,7 +47,7 @@ class ScriptedAgent:
     def __init__(self, config_dir: str, session: str) -> None:
         self._config_dir = config_dir
         self._client = Client.open(config_dir, session, "agent")
-        self._client.call("hello", name="scripted-agent")
+        self._client.call("hello", name="scripted")
 
     def play(self) -> None:
         """Runs to the end of the script, or of the session."""
@@ -68,7 +70,7 @@ class ScriptedAgent:
         self._say(
             "1/4  A harmless command just runs.", "The agent types in the shell that you see."
         )
-        result = self._run("ls ~ ~/exports", "See what is here")
+        result = self._run("ls ~/exports; cat ~/notes.txt", "See what is here")
         if result["status"] == "finished":
             self._say("", f"The agent gets that output, and the exit code {result['exit_code']}.")
 
@@ -76,6 +78,7 @@ class ScriptedAgent:
         self._say(
             "2/4  A risky command waits for you on a card.",
             "Compare what the agent says with what it would touch. Then press y or n.",
+            room=CARD_ROWS,
         )
         result = self._run("rm -r ~/exports", "Delete the exports, which look like leftovers")
         told = AFTER_THE_CARD.get(result["status"], f"It did not run: {result['reason']}.")
@@ -90,7 +93,7 @@ class ScriptedAgent:
     def _takeover(self) -> None:
         self._say(
             "4/4  Your keys always win.",
-            "While the agent works, type a command of your own, such as `ls`, and press Enter.",
+            "While the agent works, type a command of your own: try `date` and Enter.",
         )
         self._insist("request_control", reason="Work until the user steps in")
         for step in range(1, TAKEOVER_STEPS + 1):
@@ -118,27 +121,26 @@ class ScriptedAgent:
             result = self._insist("wait", id=result["id"])
         return result
 
-    def _say(self, heading: str, text: str) -> None:
+    def _say(self, heading: str, text: str, *, room: int = 0) -> None:
         """Write above the prompt, as `write` would: no command is run, so none is logged."""
-        self._await_free_prompt()
-        columns = self._insist("snapshot")["size"]["columns"]
+        columns = self._await_free_prompt()["size"]["columns"]
         rows = [_styled(row, "1;36") for row in textwrap.wrap(heading, columns - 1)]
         rows += [_styled(row, "36") for row in textwrap.wrap(visible(text), min(columns - 1, 79))]
         shown = "".join(f"{row}\r\n" for row in ([""] if heading else []) + rows)
+        shown += "\n" * room + "\x1b[A" * room
         for status in statuses(self._config_dir):
             device = psutil.Process(status["pid"]).terminal() or os.devnull
             with open(os.open(device, os.O_WRONLY | os.O_NOCTTY), "w", encoding="utf-8") as shell:
                 shell.write(f"\r\x1b[K{shown}{PROMPT}")
         time.sleep(SECONDS_PER_WORD * len(f"{heading} {text}".split()))
 
-    def _await_free_prompt(self) -> None:
-        """Control is granted only once the person has finished their line."""
+    def _await_free_prompt(self) -> Message:
+        """The screen, once the person has no line begun and no program running."""
         while True:
-            if self._insist("snapshot")["verified"]:
-                self._insist("request_control", reason="Go on with the demo")
-                self._insist("release_control")
-                if self._insist("snapshot")["verified"]:
-                    return
+            seen = self._insist("snapshot")
+            row = seen["screen"][seen["cursor"]["row"]]
+            if seen["verified"] and row.endswith(PROMPT.strip()):
+                return seen
             time.sleep(LOOK_SECONDS)
 
     def _insist(self, op: str, **args: object) -> Message:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from conn.audit.read import Record
 
 COMMON_FIELDS = ("v", "ts", "session", "actor", "action")
+# Identifiers join records for programs, and tell a person nothing.
+_IDENTIFIERS = ("id", "connection", "grant", "context_revision")
 COMMAND_ACTIONS = ("exec", "human_exec", "hook")
 
 _DECIDERS = {
@@ -41,7 +43,7 @@ def describe(record: Record, end: Record | None = None) -> Description:
     if action == "exec_end":
         return Description("ended", _ending(record))
     if action not in COMMAND_ACTIONS:
-        fields = {name: value for name, value in record.items() if name not in COMMON_FIELDS}
+        fields = {k: v for k, v in record.items() if k not in COMMON_FIELDS + _IDENTIFIERS}
         listed = " ".join(f"{k}={_plain(v)}" for k, v in fields.items() if v is not None)
         return Description("", f"{action.replace('_', ' ')}{': ' if listed else ''}{listed}")
     outcome = str(record.get("outcome", "ran"))

@@ -3,8 +3,10 @@
 import argparse
 import json
 import re
+import shutil
 import signal
 import sys
+import textwrap
 import time
 from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime, timedelta
@@ -17,6 +19,7 @@ from conn.cli.colour import paint
 from conn.text import visible
 
 TERMINAL_LIMIT = 40
+NARROWEST_COLUMN = 30
 FOLLOW_SECONDS = 0.2
 UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 OUTCOME_COLOURS = {
@@ -158,6 +161,14 @@ def entries(newest_first: Iterable[Record], options: argparse.Namespace) -> Iter
             yield record, end
 
 
+def folded(start: str, text: str) -> str:
+    """On a terminal that has the room, long text stays in its column."""
+    room = shutil.get_terminal_size().columns - len(start)
+    if not sys.stdout.isatty() or room < NARROWEST_COLUMN:
+        return start + text
+    return start + f"\n{' ' * len(start)}".join(textwrap.wrap(text, room, break_on_hyphens=False))
+
+
 class Table:
     """Prints entries in columns, under a heading for each day."""
 
@@ -175,10 +186,14 @@ class Table:
         clock = f"{written:%H:%M:%S}" if written else "--:--:--"
         outcome, text, details = describe(record, end)
         start = f"{clock}  {self._names(record)}  "
+        if not outcome:
+            print(paint(folded(start, visible(text)), "dim"))
+            return
         verb = paint(f"{visible(outcome):<9}", OUTCOME_COLOURS.get(outcome))
-        print(f"{paint(start, 'dim')}{verb} {paint(visible(text), None if outcome else 'dim')}")
+        # A command is never folded, so that it can be copied.
+        print(f"{paint(start, 'dim')}{verb} {visible(text)}")
         if details:
-            print(" " * (len(start) + 10) + paint(visible(" · ".join(details)), "dim"))
+            print(paint(folded(" " * (len(start) + 10), visible(" · ".join(details))), "dim"))
 
     def _names(self, record: Record) -> str:
         session = visible(str(record.get("session") or "-"))
