@@ -15,6 +15,8 @@ from conn.protocol.messages import Message, encode
 
 LONG_POLL_SECONDS = 25
 _FRAME_SECONDS = 0.1
+# Large screens get fewer frames, so that reading them takes about a tenth of the host's time.
+_CELLS_A_SECOND = 40_000
 
 
 @operation()
@@ -62,11 +64,12 @@ async def screen(caller: Caller, since: int = -1) -> Message:
     """The screen in colour once it has changed, at most ten times a second."""
     session = caller.session
     if since >= 0:
-        await asyncio.sleep(_FRAME_SECONDS)
+        cells = session.relay.screen.rows * session.relay.screen.columns
+        await asyncio.sleep(max(_FRAME_SECONDS, cells / _CELLS_A_SECOND))
     await session.changes.until(
         lambda: session.relay.version != since, LONG_POLL_SECONDS, _FRAME_SECONDS
     )
-    return views.styled_screen(session)
+    return await views.styled_screen(session)
 
 
 @operation()

@@ -1,5 +1,6 @@
 """The session as plain data, for the terminal's panels, the console and agents."""
 
+import asyncio
 import math
 import os
 from typing import TYPE_CHECKING
@@ -81,17 +82,24 @@ def screen_text(session: "Session") -> list[str]:
     return rows
 
 
-def styled_screen(session: "Session") -> Message:
-    """The screen in colour for the owner, as rows of `[text, style]` runs."""
-    screen, private = session.relay.screen, session.control.access.private
+async def styled_screen(session: "Session") -> Message:
+    """The screen in colour for the owner, as rows of `[text, style]` runs.
+
+    Keys and output pass between its rows. If that tears the picture, `version` is already old.
+    """
+    screen, access, version = session.relay.screen, session.control.access, session.relay.version
+    rows: list[list[list[object]]] = []
+    while len(rows) < screen.rows and not access.private:
+        rows.append([_run(text, style) for text, style in paint.runs(screen.cells(len(rows)))])
+        await asyncio.sleep(0)
     column, row = screen.cursor
-    rows = () if private else (paint.runs(screen.cells(at)) for at in range(screen.rows))
+    shown = not access.private
     return {
-        "version": session.relay.version,
-        "private": private,
+        "version": version,
+        "private": access.private,
         "columns": screen.columns,
-        "cursor": {"row": row, "column": column} if screen.mode(25) and not private else None,
-        "rows": [[_run(text, style) for text, style in runs] for runs in rows],
+        "cursor": {"row": row, "column": column} if screen.mode(25) and shown else None,
+        "rows": rows if shown else [],
     }
 
 
