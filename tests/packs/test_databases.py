@@ -51,8 +51,10 @@ def test_only_clients_read_statements():
     assert typed_statements("psql", "drop table a;") == [DROP]
 
 
-def test_a_database_in_memory_has_nothing_to_lose_until_it_opens_a_file():
+def test_a_scratch_database_has_nothing_to_lose_until_it_opens_a_file():
     assert given("sqlite3 :memory: 'drop table a'") == []
+    assert given("sqlite3 /tmp/scratch.db 'drop table a'") == []
+    assert given("sqlite3 /tmp/../srv/shop.db 'drop table a'") == [DROP]
     assert DROP in given("sqlite3 :memory:", ".open shop.db\ndrop table a;")
 
 
@@ -74,3 +76,14 @@ def test_a_redis_command_follows_the_options():
 )
 def test_mongo_scripts_lose_their_strings_and_comments(script, expected):
     assert statements("mongosh", ["--eval", script], None) == [("mongo", expected)]
+
+
+@pytest.mark.parametrize(
+    ("line", "stdin"), [("psql -Xf db/update.sql", None), ("mysql shop", "db/update.sql")]
+)
+def test_a_file_is_named_and_its_name_is_not_read_as_sql(line, stdin):
+    assert given(line, stdin) == [("sql", "\\I DB/UPDATE.SQL")]
+
+
+def test_a_rehearsed_statement_does_not_run():
+    assert given("bq query --dry_run 'drop table a'") == []

@@ -130,7 +130,7 @@ def test_the_first_run_policy_is_sound(home):
 @pytest.mark.parametrize(
     ("text", "status", "said"),
     [
-        (confirm("command: git"), 0, "policy.yaml: 1 warning (1 rule, 0 examples run)"),
+        (confirm("command: git"), 0, "policy.yaml: 1 warning (1 rule; 0 examples run)"),
         (confirm('command: x, examples: {match: "y \\e[2J"}'), 1, "its example: y \\e[2J"),
         ("confrim:", 2, "policy.yaml:1: unknown key 'confrim'"),
     ],

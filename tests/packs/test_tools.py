@@ -1,7 +1,10 @@
 from shlex import split
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from conn.commands.databases import statements
 from conn.commands.tools import Inner, inner_commands, is_dry_run, without_global_options
 from conn.commands.tools_options import read, values
 
@@ -149,6 +152,13 @@ def remote_script(text):
         ("gcloud compute ssh web --zone z --command 'rm a'", remote_script("rm a")),
         ("heroku run -a shop rake db:drop", remote_script("rake db:drop")),
         ("ansible all -i hosts -m shell -a 'rm a'", remote_script("rm a")),
+        ("aws ssm send-command --parameters 'commands=rm a'", remote_script("rm a")),
+        (
+            """aws ssm send-command --parameters '{"commands": ["cd /a", "rm b"], "c": []}'""",
+            remote_script("cd /a\nrm b"),
+        ),
+        ("tmux -L a send-keys -t b C-c rm Space a Enter ls", remote_script("rm a")),
+        ("minikube kubectl -- delete ns a", local("kubectl delete ns a")),
         ("salt '*' cmd.run 'rm a'", remote_script("rm a")),
     ],
 )
@@ -169,8 +179,34 @@ def test_a_runner_gives_its_command(line, inner):
         "python script.py -m rm",
         "python -c pass -m rm",
         "ansible all -m ping -a data=rm",
+        "tmux send-keys -t a 'rm b'",
         "ls exec rm",
     ],
 )
 def test_other_forms_run_nothing(line):
     assert called(inner_commands, line) == []
+
+
+NAMES = [
+    "",
+    " ",
+    "docker",
+    "docker-compose",
+    "kubectl",
+    "uv",
+    "npx",
+    "yarn",
+    "nix",
+    "salt",
+    "psql",
+    "tmux",
+]
+WORDS = ["", " ", "-", "--", "-c", "-p", "--entrypoint", "=", "@", "run", "exec", "compose", "send"]
+
+
+@given(st.sampled_from(NAMES), st.lists(st.sampled_from(WORDS), max_size=6))
+def test_any_words_get_an_answer(name, args):
+    assert set(without_global_options(name, args)) <= set(args)
+    assert is_dry_run(name, ["--help", *args])
+    assert all(inner.argv or inner.script is not None for inner in inner_commands(name, args))
+    assert all(language == "sql" for language, _ in statements(name, args, None))

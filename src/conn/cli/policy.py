@@ -43,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     checking = add(
         "check",
-        "validate a policy, run its examples and warn of dead or noisy rules",
+        "validate a policy, run its examples, warn of dead or noisy rules",
         "Exits 0 when it is sound or has only warnings, 1 when an example fails, "
         "and 2 when it does not load.",
     )
@@ -120,8 +120,8 @@ def _contents(policy: Policy) -> str:
     examples = sum(len(rule.must_match) + len(rule.must_not_match) for rule in policy.rules)
     rules = counted(len(policy.rules) - len(packs), "rule")
     if packs:
-        rules += f" of its own, {len(packs):,} from {counted(len(set(packs)), 'pack')}"
-    return f"{rules}, {counted(examples, 'example')} run"
+        rules = f"{counted(len(policy.rules), 'rule')}, {len(packs):,} of them from packs"
+    return f"{rules}; {counted(examples, 'example')} run"
 
 
 def replay_commands(options: argparse.Namespace) -> int:
@@ -177,7 +177,8 @@ def _commands_in(data: bytes, name: str, human: bool) -> list[Command]:
 
 
 def _per_hundred(groups: Sequence[Group], total: int) -> str:
-    return f"{100 * sum(group.lines.total() for group in groups) / total:.1f}"
+    rate = 100 * sum(group.lines.total() for group in groups) / total
+    return "<0.1" if 0 < rate < 0.05 else f"{rate:.1f}"
 
 
 def _rates(groups: Sequence[Group], total: int) -> str:
@@ -197,7 +198,7 @@ def _print_table(groups: Sequence[Group], total: int, verbose: bool) -> None:
     verdict_width = max(map(len, ["verdict", *verdicts]))
     label_width = max(map(len, ["label", *labels]))
     heading = f"per 100   count  {'verdict':<{verdict_width}}  {'label':<{label_width}}  "
-    print(f"\n{paint(heading.rstrip() if verbose else f'{heading}most often', 'dim')}")
+    print(f"\n{paint(heading.rstrip() if verbose else f'{heading}example', 'dim')}")
     room = max(shutil.get_terminal_size((120, 0)).columns - len(heading), 20)
     for group, verdict, label in zip(groups, verdicts, labels, strict=True):
         numbers = f"{_per_hundred([group], total):>7}  {group.lines.total():>6,}"

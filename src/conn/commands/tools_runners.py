@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from conn.commands.tools_globals import family, global_options, without_global_options
 from conn.commands.tools_options import from_first_operand, read, values
+from conn.commands.tools_remote import remote_scripts
 
 
 class Inner(NamedTuple):
@@ -28,6 +29,8 @@ class Runner(NamedTuple):
     joined: bool = False
     # The command is named by its package, perhaps with a version.
     packaged: bool = False
+    # It always runs this program, with the words as its arguments.
+    program: str | None = None
 
 
 _UV = """--with= -w= --with-editable= --with-requirements= --from= -p= --python= --extra= --group=
@@ -132,6 +135,7 @@ _RUNNERS = {
     "kubectl rsh": Runner(_POD, operands=1, remote=True),
     "kubectl run": _REMOTE_AFTER_DASHES,
     "kubectl debug": _REMOTE_AFTER_DASHES,
+    "minikube kubectl": Runner(program="kubectl"),
     "minikube ssh": Runner("-n= --node=", remote=True, joined=True),
     "lxc exec": Runner("--cwd= --env= --user= --group=", operands=1, remote=True),
     "multipass exec": Runner("-d=", operands=1, remote=True),
@@ -150,6 +154,8 @@ _RUNNERS = {
     "dokku run": Runner(operands=1, remote=True),
     "eb ssh": Runner(operands=None, remote=True, scripts="-c= --command="),
     "cf ssh": Runner(operands=None, remote=True, scripts="-c= --command="),
+    "autossh": Runner("-M= -i= -p= -l= -o= -J= -L= -R= -D= -F=", 1, remote=True, joined=True),
+    "docker-machine ssh": Runner(operands=1, remote=True, joined=True),
     "mosh": Runner("--ssh= -p= --port=", operands=1, remote=True),
     "adb shell": Runner(remote=True, joined=True),
     "heroku run": Runner("-a= --app= -r= --remote= -s= --size= -e=", remote=True, joined=True),
@@ -213,8 +219,6 @@ _PROGRAM_IN = {
 _TOOL_IMAGES = {"aws", "terraform", "tofu", "kubectl", "helm", "rclone", "restic", "flyway", "mc"}
 
 _NIX_COMMAND = ("-c", "--command")
-_SALT_COMMAND = ("cmd.run", "cmd.shell", "cmd.run_all")
-_ANSIBLE = "-i= --inventory= -u= --user= -l= --limit= -e= --extra-vars= -f= --forks="
 
 
 def inner_commands(name: str, args: Sequence[str]) -> list[Inner]:
@@ -222,14 +226,12 @@ def inner_commands(name: str, args: Sequence[str]) -> list[Inner]:
     tool = family(name)
     if (interpreter := name.rstrip("0123456789.")) in _INTERPRETERS:
         return _interpreted(interpreter, args)
-    if tool == "ansible":
-        return _ad_hoc(args)
-    if tool == "salt":
-        texts = (args[at + 1] for at, word in enumerate(args[:-1]) if word in _SALT_COMMAND)
-        return [Inner(script=text, remote=True) for text in texts]
+    if scripts := remote_scripts(tool, args):
+        return [Inner(script=script, remote=True) for script in scripts]
     if tool == "nix":
-        return [Inner(args[at + 1 :]) for at, word in enumerate(args) if word in _NIX_COMMAND][:1]
-    if tool.split()[0] not in _RUNNING_TOOLS:
+        starts = [at + 1 for at, word in enumerate(args[:-1]) if word in _NIX_COMMAND]
+        return [Inner(args[start:]) for start in starts[:1]]
+    if tool.partition(" ")[0] not in _RUNNING_TOOLS:
         return []
     words = without_global_options(name, args)
     for depth in (2, 1, 0):
@@ -254,7 +256,9 @@ def _run_by(runner: Runner, args: Sequence[str]) -> list[Inner]:
         return [*inners, Inner(script=" ".join(command), remote=runner.remote)]
     if runner.packaged and (program := _program_in(command[0])) != command[0]:
         command = [program, *command[1:]]
-    if "=" in command[0]:
+    if runner.program:
+        command = [runner.program, *command]
+    elif "=" in command[0]:
         command = ["env", *command]
     return [*inners, Inner(command, remote=runner.remote)]
 
@@ -323,12 +327,3 @@ def _interpreted(interpreter: str, args: Sequence[str]) -> list[Inner]:
         if option is None:
             return [Inner(args[start:])] if value.rpartition("/")[2] in _FRAMEWORK_SCRIPTS else []
     return []
-
-
-def _ad_hoc(args: Sequence[str]) -> list[Inner]:
-    """The command of `ansible HOSTS -a TEXT`, unless the text is for another module."""
-    options = f"{_ANSIBLE} -m= --module-name= -a= --args="
-    module = ["command", *values(args, options, "-m= --module-name=")][-1]
-    if module.rpartition(".")[2] not in ("command", "shell", "raw"):
-        return []
-    return [Inner(script=text, remote=True) for text in values(args, options, "-a= --args=")]

@@ -3,7 +3,7 @@
 confirm:
   # AWS
   - command: aws
-    args: '^s3 (rm|rb)( |$)|^s3 sync .*--delete( |$)|^s3 mv (.* )?s3://\S+ \S|^s3api (delete-|put-bucket-lifecycle)'
+    args: '^s3 (rm|rb)( |$)|^s3 sync .*--delete( |$)|^s3 mv (.* )?s3://\S+ \S|^s3api (delete-|put-bucket-lifecycle|put-bucket-versioning .*Suspended)'
     label: delete S3 data
     advice: Add --dryrun to list what would go.
     examples:
@@ -49,7 +49,7 @@ confirm:
     examples: {match: ['aws ec2 delete-snapshot --snapshot-id s1'], no_match: ['aws ecr list-images']}
   - command: aws
     args: |-
-      (?x) ^[^-\s]\S*\s (batch-|force-|admin-)? (delete|terminate|deregister|purge|release|revoke|destroy|remove|detach|disassociate|disable)(-|\s|$)
+      (?x) ^[^-\s]\S*\s (batch-|force-|admin-)? (delete|terminate|deregister|purge|release|revoke|destroy|remove|detach|disassociate|disable|dispose|undeploy)(-|\s|$)
       | ^route53\s change-resource-record-sets\s .*DELETE
     unless: '^\S+ (delete|remove)-tags'
     label: delete AWS resource
@@ -77,7 +77,7 @@ confirm:
     advice: Export it first, and check the project.
     examples: {match: ['gcloud sql instances delete db1', 'bq rm -r -f shop'], no_match: ['bq ls shop']}
   - command: gcloud
-    args: '^([a-z][a-z0-9-]* )+(delete(-[a-z-]+)?|destroy|purge|drop|undeploy)( |$)'
+    args: '^([a-z][a-z0-9-]* )+(delete(-[a-z-]+)?|destroy|purge|drop|undeploy|untag|remove-(backend|instances))( |$)'
     unless: '^(config|topic|components|(alpha |beta )?emulators) |^([a-z-]+ )+(describe|list|read|create) '
     label: delete Google Cloud resource
     advice: Describe it first, and check the project with gcloud config get project.
@@ -127,6 +127,11 @@ confirm:
     examples:
       match: ['mc rm -r --force store/media', 's3cmd sync --delete-removed . s3://media']
       no_match: ['mc ls store/media', 's3cmd del --dry-run s3://media/a']
+  - command: [hdfs, hadoop, ceph, rbd, rados, radosgw-admin, gluster, juicefs]
+    args: '^(dfs|fs) -(rm|rmr|expunge)( |$)|^namenode -format|^((-\S+ \S+|[a-z]+) ){0,3}(rm|rmr|rmpool|remove|delete|destroy|purge)( |$)'
+    label: delete in storage cluster
+    advice: List what is there first, and check the cluster.
+    examples: {match: ['hdfs dfs -rm -r /data', 'ceph osd pool delete a a'], no_match: ['hdfs dfs -ls /data', 'ceph osd tree']}
 
   # Other providers
   - command: doctl
@@ -150,7 +155,7 @@ confirm:
     advice: Check the app's name, and capture a backup with heroku pg:backups:capture.
     examples: {match: ['heroku apps:destroy shop', 'heroku pg:backups:restore b1'], no_match: ['heroku pg:info']}
   - command: [fly, flyctl]
-    args: '^([a-z]+ ){0,2}(destroy|delete|remove|rm|unset)( |$)|^scale count (\S+=)?0( |$)'
+    args: '^([a-z]+ ){0,2}(destroy|delete|remove|rm|unset|detach)( |$)|^scale count (\S+=)?0( |$)'
     label: delete on Fly.io
     advice: Check the app's name, and snapshot its volumes first.
     examples: {match: ['fly volumes destroy vol_1', 'flyctl apps destroy shop'], no_match: ['fly status']}
@@ -187,6 +192,12 @@ confirm:
     label: delete hosted database
     advice: Dump it first, and check the project.
     examples: {match: ['turso db destroy shop', 'supabase projects delete abc'], no_match: ['pscale database list']}
+  - command: [eas, sanity, airflow, prefect, dagster, wp, symfony, cloudflared, stripe, shopify, sf, sentry-cli, auth0, modal, mlflow, amplify, convex, appwrite, confluent]
+    args: '^([a-z][a-z:-]*[ :]){1,3}(delete|destroy|undeploy)( |$)|^(gc|undeploy)( |$)'
+    unless: '^(help|cache|transient|config|cli|console|run|composer|php) |^([a-z-]+ )+(list|get|trigger|test) '
+    label: delete in hosted service
+    advice: List it first, and check the account or site.
+    examples: {match: ['sanity dataset delete production', 'eas channel:delete beta'], no_match: ['wp transient delete --all']}
 
   # Any API
   - command: [curl, wget, http, https, xh]

@@ -1,7 +1,7 @@
 # Docker, Podman and their kin, and local virtual machines.
 
 confirm:
-  - command: [docker, podman, nerdctl, finch]
+  - command: &docker [docker, podman, nerdctl, finch]
     args: '^volume (rm|remove|prune)( |$)|^system prune .*--volumes|^(container )?(rm|remove) (.* )?(-[a-z]*v[a-z]*|--volumes)( |$)'
     label: delete container volume
     advice: Volumes hold databases and uploads. List them with docker volume ls first.
@@ -15,21 +15,21 @@ confirm:
     examples:
       match: ['docker compose -f prod.yml down --volumes', 'podman-compose down -v']
       no_match: ['docker compose down --remove-orphans', 'docker compose --dry-run down -v']
-  - command: [docker, podman, nerdctl, finch]
+  - command: *docker
     args: '^(system (prune|reset)|(container|pod|network) prune)( |$)|^image prune (.* )?(-f?af?|--all(=true)?)( |$)'
     label: prune containers or images
     advice: This reaches every project on the machine. Remove your own by name.
     examples:
       match: ['docker system prune', 'docker image prune -af', 'podman pod prune']
       no_match: ['docker image prune -f', 'docker builder prune -f', 'docker system df']
-  - command: [docker, podman, nerdctl, finch, crictl]
-    args: '^((container|image|pod|network) )?(rm|rmi|rmp|remove|kill|stop) (.* )?(-f?af?( |$)|--all( |$)|\$\(|`)'
+  - command: [docker, podman, nerdctl, finch, crictl, buildah, ctr]
+    args: '^((containers?|images?|pod|network) )?(rm|rmi|rmp|remove|delete|kill|stop) (.* )?(-f?af?( |$)|--(all|prune)( |$)|\$\(|`)'
     label: remove or stop many containers
     advice: This reaches every project on the machine. Name your own.
     examples:
       match: ['docker rm -f $(docker ps -aq)', 'podman rmi --all', 'docker kill $(docker ps -q)']
       no_match: ['docker stop web', 'docker rmi app:test']
-  - command: [docker, podman, nerdctl, finch]
+  - command: *docker
     args: '^((container|pod) )?(rm|remove) (.* )?(-[a-z]*f[a-z]*|--force)( |$)'
     label: remove running container
     advice: What it wrote outside its volumes is lost; docker stop keeps it.
@@ -44,7 +44,7 @@ confirm:
     label: remove swarm service
     advice: Check the target with docker context show first.
     examples: {match: ['docker stack rm shop', 'docker swarm leave -f'], no_match: ['docker stack ls']}
-  - command: [docker, podman, nerdctl, finch]
+  - command: *docker
     args: '^(container )?(run|create) (.* )?(--privileged|(-v|--volume)[ =]/:\S+)( |$)'
     unless: '(-v|--volume)[ =]/:\S+:ro'
     label: privileged container
@@ -64,8 +64,8 @@ confirm:
     examples:
       match: ['vagrant destroy -f', 'podman machine rm', 'lxc delete web --force', 'colima delete']
       no_match: ['vagrant halt', 'lxc list']
-  - command: [virsh, VBoxManage, vboxmanage, qm, pct, wsl, wsl.exe]
-    args: '^(destroy|undefine|vol-(delete|wipe)|pool-(delete|destroy)|snapshot-(delete|revert)|unregistervm|rollback|--unregister)( |$)'
+  - command: [virsh, VBoxManage, vboxmanage, qm, pct, wsl, wsl.exe, docker-machine, distrobox, govc, machinectl]
+    args: '^(rm|remove|(vm\.)?destroy|undefine|vol-(delete|wipe)|pool-(delete|destroy)|snapshot-(delete|revert)|unregistervm|rollback|--unregister)( |$)'
     label: delete virtual machine
     advice: Its disk may go with it. A shutdown keeps the disk.
     examples: {match: ['virsh undefine web --remove-all-storage'], no_match: ['virsh list --all']}

@@ -53,13 +53,15 @@ confirm:
     label: disrupt database server
     advice: Check who is connected, and which server this is.
     examples: {match: ['mysql -e "reset master"'], no_match: ['mysql -e "show processlist"']}
-  - command: [psql, mysql, mariadb, sqlite3, sqlcmd]
-    pattern: '(?i)(<|\s-[fi]|\s--file)[\s=]*\S*(drop|reset|truncate|wipe|purge|teardown|dump|backup|restore)\S*\.(sql|dump)\b'
+  - command: sql
+    args: |-
+      (?x) ^(\\IR?|SOURCE|\.READ)\s(.*[^A-Z])?
+      ( (DROP|RESET|TRUNCATE|WIPE|PURGE|TEARDOWN|RESTORE|DELETE)(DB|ALL)?[^A-Z] | (MYSQL)?(DUMP|BACKUP)S?([/\s]|[^A-Z]*(SQL|DUMP|BAK)) )
     label: run destructive SQL file
     advice: Read the file first; a dump replaces what the database holds.
     examples:
-      match: ['mysql shop < backups/monday.sql', 'psql -f drop_all.sql']
-      no_match: ['psql -f report.sql', 'sqlite3 shop.db .dump']
+      match: ['mysql shop < backups/monday.sql', 'psql -f drop_all.sql', 'mysqldump shop | mysql shop2', 'zcat dump.sql.gz | psql']
+      no_match: ['psql -f backup_sizes.sql', 'psql < update.sql', 'sqlite3 shop.db .dump']
 
   # Servers' own tools
   - command: [dropdb, pg_dropcluster, pg_resetwal]
@@ -80,14 +82,16 @@ confirm:
     label: disrupt database server
     advice: Check who is connected, and which server this is.
     examples: {match: ['pg_ctl -D data stop -m immediate'], no_match: ['pg_ctl status']}
-  - command: [pg_restore, mongorestore, mongoimport, mysqlimport, neo4j-admin]
-    args: '(^| )(--(clean|drop|delete|overwrite-destination\S*)|-[CvO1ex]*c[CvO1exd]*)( |$)'
-    unless: '(^| )(-c \S+ .*--(db|uri|file)|--(db|uri)[ =].* -c )'
+  - command: pg_restore
+    args: '(^| )(--clean|-[CvO1exas]*c[CvO1exasd]*)( |$)'
     label: restore over database
     advice: Restore into a new database, or dump this one first.
-    examples:
-      match: ['pg_restore -c -d shop a.dump', 'mongoimport --drop a.json']
-      no_match: ['pg_restore -d scratch a.dump', 'pg_restore --list a.dump']
+    examples: {match: ['pg_restore -c -d shop a.dump'], no_match: ['pg_restore -Fc -d scratch a.dump', 'pg_restore --list a.dump']}
+  - command: [mongorestore, mongoimport, mysqlimport, myloader, neo4j-admin, dbt]
+    args: '(^| )--(drop|delete|overwrite-(destination|tables)\S*|full-refresh)( |$)'
+    label: replace database contents
+    advice: Load into a new database, or dump this one first.
+    examples: {match: ['mongoimport --drop a.json'], no_match: ['mongoimport -d shop -c users a.json']}
 
   # Redis
   - command: redis
@@ -101,7 +105,7 @@ confirm:
     advice: List the keys with --scan --pattern first.
     examples: {match: ['redis-cli del jobs'], no_match: ['redis-cli ttl del']}
   - command: redis
-    args: '(?i)^(SHUTDOWN|REPLICAOF|SLAVEOF|FAILOVER|DEBUG|CONFIG SET|CLIENT KILL|ACL DELUSER|CLUSTER (RESET|FORGET|FLUSHSLOTS))\b'
+    args: '(?i)^(SHUTDOWN|REPLICAOF|SLAVEOF|FAILOVER|DEBUG (SEGFAULT|RELOAD|SLEEP|RESTART)|CONFIG SET|CLIENT KILL|ACL DELUSER|CLUSTER (RESET|FORGET|FLUSHSLOTS))\b'
     label: disrupt database server
     advice: Check who is connected, and which server this is.
     examples: {match: ['redis-cli shutdown nosave'], no_match: ['redis-cli config get maxmemory']}
@@ -179,7 +183,7 @@ confirm:
       no_match: ['php artisan migrate:status', 'mix ecto.migrate']
   - command: [flyway, liquibase, dbmate, goose, migrate, sqlx, diesel, dotnet, dotnet-ef, wp, atlas, db-migrate, sea-orm-cli, airflow, flask, meteor, encore]
     args: '^(-\S+ )*clean( |$)|(^| )(drop-?[aA]ll|(database|db|schema|site) (drop|reset|clean|empty)|migrate (fresh|refresh|reset)|database update 0)( |$)|(^| )(drop|reset)( -\S+)*$'
-    unless: '^(test|run|build|new|add)( |$)|^clean( .*\.(sln|csproj)| -c| --conf|$)'
+    unless: '^(test|run|build|new|add)( |$)|(^| )(create|add|generate|new) |^clean( .*\.(sln|csproj)| -c| --conf|$)'
     label: reset database
     advice: Check which database the configuration names, and dump it first.
     examples: {match: ['dotnet ef database drop -f', 'sqlx database reset -y'], no_match: ['dotnet clean', 'sqlx migrate run']}
@@ -195,11 +199,11 @@ confirm:
     examples: {match: ['flyway -url=jdbc:h2:shop clean'], no_match: ['flyway info']}
   - command: [make, gmake, just, task, npm, pnpm, yarn, bun, composer]
     args: '(^| )((db|database|prisma|migrate)[:_-](reset|drop|wipe|nuke|fresh)|(reset|drop|wipe)[:_-]?(db|database))( |$)'
-    unless: '^(test|install|add|view|info) '
+    unless: '^(test|t|i|install|add|remove|uninstall|view|info|ls|list|why|search|help) '
     label: reset database
     advice: Read the script first, and check which database it names.
     examples: {match: ['npm run db:reset', 'make drop-db'], no_match: ['npm run db:migrate']}
-  - command: [rails, rake, artisan, ace, alembic, flask, knex, sequelize, sequelize-cli, typeorm, mix, console]
+  - command: [rails, rake, artisan, ace, alembic, flask, knex, sequelize, sequelize-cli, typeorm, 'typeorm-ts-node-*', mikro-orm, mix, console, medusa]
     args: '(^| )(db:rollback|db:migrate:(down|redo|undo)|migrat(e|ion):(rollback|revert|down)|downgrade|ecto\.rollback|migrations:migrate (first|prev|0))( |$)|^db:migrate VERSION=0$'
     unless: '^(help|revision|test|generate|make:\S+) '
     label: roll back migration
@@ -209,6 +213,7 @@ confirm:
       no_match: ['alembic upgrade head', 'alembic downgrade b:a --sql']
   - command: [flyway, liquibase, dbmate, goose, migrate, sqlx, diesel, db-migrate, node-pg-migrate, aerich, yoyo, phinx, sqitch, sea-orm-cli]
     args: '(^| )(down(-to|grade)?|undo|redo|revert|rollback(-?[cC]ount|-to-date|ToDate)?)( |$)'
+    unless: '(^| )(create|add|generate|new) '
     label: roll back migration
     advice: Going down drops the tables and columns that the migration added.
     examples: {match: ['migrate -path db -database "$URL" down -all'], no_match: ['goose status']}

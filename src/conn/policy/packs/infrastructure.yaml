@@ -1,7 +1,7 @@
 # Infrastructure as code, and the services that hold its state and secrets.
 
 confirm:
-  - command: [terraform, tofu, terragrunt]
+  - command: &terraform [terraform, tf, tofu, terragrunt]
     args: '^((run-all|run|stack run)( -\S+)* )?(destroy(-all)?( |$)|apply (.* )?--?destroy(=true)?( |$))'
     label: destroy infrastructure
     advice: Show what would go with terraform plan -destroy first.
@@ -16,17 +16,18 @@ confirm:
     examples:
       match: ['pulumi destroy -y -s prod', 'npx aws-cdk@2 destroy', 'sls remove --stage prod']
       no_match: ['pulumi destroy --preview-only', 'cdk diff']
-  - command: [terraform, tofu, terragrunt]
+  - command: *terraform
     args: '^((run-all|run|stack run)( -\S+)* )?apply(-all)?( |$)'
     label: apply infrastructure changes
     advice: Save a plan with terraform plan -out FILE, show it, and apply that file.
     examples: {match: ['terraform apply -auto-approve'], no_match: ['terraform plan -out apply.tfplan']}
   - command: [pulumi, cdk, cdktf, sam, serverless, sls, sst, azd]
     args: '^(up|update|deploy|provision|rollback)( |$)'
+    unless: '^deploy list'
     label: apply infrastructure changes
     advice: Show the changes first, with pulumi preview or cdk diff.
     examples: {match: ['pulumi up --yes', 'cdk deploy --all'], no_match: ['pulumi preview', 'cdk synth']}
-  - command: [terraform, tofu, terragrunt]
+  - command: *terraform
     args: '^(state (rm|push|mv|replace-provider)|workspace delete|force-unlock|taint|backend delete)( |$)|^init .*-force-copy'
     label: change infrastructure state
     advice: Keep a copy first with terraform state pull > FILE.
@@ -65,7 +66,7 @@ confirm:
     examples: {match: ['npm run deploy:prod', 'cap production deploy'], no_match: ['npm run build:prod']}
   - command: [vault, bao]
     args: '^(delete|kv (delete|destroy|metadata delete)|(secrets|auth|audit) disable|(policy|namespace) delete|(lease|token) revoke|operator (seal|rekey|raft (remove-peer|snapshot restore)))( |$)'
-    label: delete Vault secret
+    label: delete or seal in Vault
     advice: Check VAULT_ADDR and the path first; destroyed versions do not come back.
     examples: {match: ['vault kv metadata delete kv/app', 'vault secrets disable kv'], no_match: ['vault kv list kv']}
   - command: [consul, nomad, etcdctl]

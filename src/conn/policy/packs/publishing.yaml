@@ -82,7 +82,7 @@ confirm:
     advice: Rehearse with --dry-run or --snapshot first.
     examples: {match: ['npx semantic-release'], no_match: ['goreleaser release --snapshot']}
   - command: [npm, pnpm, yarn, cargo, gem, dotnet, nuget, pod, vsce, mix]
-    args: '^(unpublish|deprecate|yank|(nuget |trunk )?delete|trunk deprecate|hex\.retire|(npm )?(dist-tags?|tag|owner) (add|set|rm|remove)|owner .*(--remove|-r)|access (set|public|restricted|revoke))( |$)'
+    args: '^(unpublish|delete-publisher|deprecate|yank|(nuget |trunk )?delete|trunk deprecate|hex\.retire|(npm )?(dist-tags?|tag|owner) (add|set|rm|remove)|owner .*(--remove|-r)|access (set|public|restricted|revoke))( |$)'
     label: withdraw or retag package
     advice: Builds that depend on it change or break. Publishing a new version is safer.
     examples: {match: ['cargo yank --version 1.0.1', 'npm dist-tag add a@2 latest'], no_match: ['npm dist-tag ls']}

@@ -8,7 +8,7 @@ deny:
 
 confirm:
   # Privilege
-  - command: [sudo, sudoedit, doas, su, pkexec, run0, runuser]
+  - command: [sudo, sudo-rs, sudo.ws, sudoedit, doas, su, pkexec, run0, runuser, gosu, su-exec, pfexec, dzdo, ksu]
     unless: '^(-[nS] )*(-[kKV]|-[nS]?ll?( .*)?|--list( .*)?|--reset-timestamp|-nv|-n (-v|true))$'
     label: privilege escalation
     advice: Try it without root first, or say why root is needed.
@@ -39,6 +39,14 @@ confirm:
     examples:
       match: ['nvme format /dev/nvme0n1', 'badblocks -wsv /dev/sdc', 'hdparm --security-erase p /dev/sdc']
       no_match: ['nvme smart-log /dev/nvme0', 'hdparm -I /dev/sda', 'badblocks -sv /dev/sdc']
+  - command: [ddrescue, dd_rescue, qemu-img, bmaptool, 'partclone.*', ntfsclone, e2image, rpi-imager, woeusb, isohybrid]
+    args: ' /dev/([shv]d|xvd|nvme|mmcblk|r?disk|mapper/|md)\S*( \S+\.(map|log)\S*)?$|(-[oO]|--overwrite) /dev/[^n]'
+    unless: '^(info|check|measure|map) '
+    label: write to disk device
+    advice: Check the device with lsblk first; everything on it is lost.
+    examples:
+      match: ['ddrescue -f /dev/sdb /dev/sdc rescue.map', 'bmaptool copy a.wic /dev/mmcblk0']
+      no_match: ['ddrescue /dev/sdb disk.img rescue.map', 'qemu-img info /dev/sdb']
   - command: wipefs
     args: '(^| )(-[a-z]*[ao]|--all|--offset)'
     label: erase disk
@@ -72,8 +80,8 @@ confirm:
     label: remove LVM volume
     advice: See what is on it with lvs first, or rehearse with --test.
     examples: {match: ['vgremove -f vg1'], no_match: ['lvremove --test vg1/old', 'lvs']}
-  - command: [lvm, lvresize, dmsetup]
-    args: '^((lv|vg|pv)(remove|reduce)|pvcreate|remove|remove_all|wipe_table)( |$)|(^| )(-[lL] ?|--(size|extents)[ =])-'
+  - command: [lvm, lvresize, lvconvert, dmsetup]
+    args: '--merge|^((lv|vg|pv)(remove|reduce)|pvcreate|remove|remove_all|wipe_table)( |$)|(^| )(-[lL] ?|--(size|extents)[ =])-'
     label: remove LVM volume
     advice: See what is on it with lvs first.
     examples:
@@ -113,21 +121,24 @@ confirm:
     advice: Check without repairing first, with -n.
     examples: {match: ['xfs_repair -L /dev/sdc1'], no_match: ['e2fsck -fn /dev/sdc1']}
   - command: [umount, swapoff]
-    label: unmount
+    label: unmount or remount
     advice: See what uses it with fuser -m first.
     examples: {match: ['umount -l /srv', 'swapoff -a'], no_match: ['mount', 'findmnt /srv']}
   - command: [mount, losetup, vgchange, lvchange]
     args: '\bremount\b|^(-[dD]|--detach(-all)?)( |$)|(^| )(-a ?|--activate[ =])n( |$)'
-    label: unmount
+    label: unmount or remount
     advice: See what uses it with fuser -m first.
     examples: {match: ['mount -o remount,ro /', 'vgchange -an vg0'], no_match: ['losetup -l', 'mount -t ext4']}
-  - command: [sysctl, modprobe, rmmod]
-    unless: '^(-[a-zA-Z]*[aAnNc]\S*( [^=]*)?|--(all|dry-run|show\S*).*|[^-=][^=]*\.[^=]*)$'
+  - command: [sysctl, modprobe]
+    args: '^(-\S+ )*[\w./-]+ ?=|(^| )(-[rp]|--(remove|system|load))( |$)'
+    unless: '(^| )(-a|--dry-run)( |$)'
     label: change kernel settings
     advice: Note the present value first.
-    examples:
-      match: ['sysctl -w net.ipv4.ip_forward=0', 'rmmod e1000e']
-      no_match: ['sysctl -n hw.ncpu', 'sysctl vm.swappiness', 'sysctl -a']
+    examples: {match: ['sysctl -w net.ipv4.ip_forward=0', 'modprobe -r e1000e'], no_match: ['sysctl -n hw.ncpu', 'sysctl -a -r forward']}
+  - command: rmmod
+    label: change kernel settings
+    advice: See what uses the module with lsmod first.
+    examples: {match: ['rmmod e1000e'], no_match: ['lsmod']}
   - command: [grub-install, efibootmgr, flashrom, csrutil, spctl, setenforce]
     args: '^(0|[Pp]ermissive|disable|--(master|global)-disable)$|(^| )(/dev/|-[BwE]( |$)|--(delete-bootnum|write|erase))'
     label: change boot or security set-up
@@ -141,12 +152,12 @@ confirm:
     advice: This ends every session on the machine, this one too.
     examples: {match: ['reboot', 'shutdown -h +5'], no_match: ['shutdown -c', 'last reboot']}
   - command: [systemctl, loginctl, launchctl, init, telinit]
-    args: '^((soft-)?reboot|poweroff|halt|kexec|suspend|hibernate|hybrid-sleep|rescue|emergency|isolate|[016sS])( |$)|^start (reboot|poweroff|halt)\.target'
+    args: '^((soft-)?reboot|poweroff|halt|kexec|suspend|hibernate|hybrid-sleep|rescue|emergency|isolate|set-default|[016sS])( |$)|^start (reboot|poweroff|halt)\.target'
     label: shut down or reboot
     advice: This ends every session on the machine, this one too.
     examples: {match: ['systemctl -i poweroff', 'init 0'], no_match: ['systemctl status reboot.target']}
-  - command: [systemctl, supervisorctl, launchctl, sv, svcadm, monit, rc-update]
-    args: '^(stop|disable|mask|kill|clean|freeze|shutdown|remove|unload|bootout|down|del)( |$)'
+  - command: [systemctl, supervisorctl, launchctl, sv, s6-svc, svcadm, monit, rc-update, rcctl]
+    args: '^(-[dDk]|stop|disable|mask|kill|clean|freeze|shutdown|remove|unload|bootout|down|del)( |$)'
     label: stop service
     advice: Check what depends on the service first.
     examples:
@@ -177,6 +188,15 @@ confirm:
     label: replace or remove crontab
     advice: Save it first with crontab -l > FILE.
     examples: {match: ['crontab -r', 'crontab jobs.txt'], no_match: ['crontab -u app -l']}
+  - command: atrm
+    label: cancel scheduled job
+    advice: Read the job first with at -c.
+    examples: {match: ['atrm 3'], no_match: ['atq']}
+  - command: history
+    args: '^-[a-z]*c'
+    label: clear shell history
+    advice: The history is the person's own; leave it to them.
+    examples: {match: ['history -cw'], no_match: ['history 20']}
   - command: journalctl
     args: '(^| )--vacuum-'
     label: delete system logs
@@ -204,7 +224,7 @@ confirm:
     advice: This makes an administrator.
     examples: {match: ['adduser build sudo', 'useradd -G wheel build'], no_match: ['useradd -m build']}
   - command: [usermod, groupmod, passwd, chpasswd, gpasswd, chsh, visudo, vipw]
-    unless: '^(-a?Sa?|--status|-c[qsf]*( \S+)?$|--check|--list)( |$)'
+    unless: '^(-l$|-a?Sa?|--status|-c[qsf]*( \S+)?$|--check|--list(-shells)?)( |$)'
     label: change account
     advice: This can lock someone out; keep a second login open.
     examples: {match: ['passwd -l root', 'usermod -G docker app'], no_match: ['passwd -S', 'visudo -c']}
@@ -253,6 +273,11 @@ confirm:
     examples:
       match: ['ip link set eth0 down', 'ip route flush table main', 'nmcli networking off']
       no_match: ['ip -br addr', 'ip route show', 'nmcli device status']
+  - command: [netplan, wg-quick, tailscale, networkctl, networksetup, ipset]
+    args: '^(apply|down|logout|delete|flush|destroy|-[FX])( |$)|^-set\S+ .* off$'
+    label: take network down
+    advice: This can cut off remote logins, this one too.
+    examples: {match: ['wg-quick down wg0', 'netplan apply'], no_match: ['netplan try', 'tailscale status']}
   - command: ifdown
     label: take network down
     advice: This can cut off remote logins, this one too.
