@@ -32,15 +32,16 @@ _FUNCTIONS = {
     SPAWNS: r"os\.(system|popen|(exec|spawn)[lv]p?e?|posix_spawnp?|fork(pty)?|startfile)"
     r"|subprocess\.(run|call|check_call|check_output|Popen|get(status)?output)|pty\.(spawn|fork)"
     r"|asyncio\.(subprocess\.)?create_subprocess_\w+|pexpect\.(run|spawn)u?|pip\.(.*\.)?main"
-    r"|(sh|plumbum|invoke|fabric)\.[a-zA-Z]\w*",
+    r"|(sh|plumbum|invoke|fabric)\.[a-zA-Z]\w*|django\..*\.call_command"
+    r"|\?\.git\.(reset|clean|checkout|restore|push|rm|execute)",
     KILLS: r"os\.kill(pg)?",
     EVALUATES: r"eval|exec|runpy\.run_\w+|code\.[iI]nteract\w*|ctypes\.(CDLL|cdll|PyDLL|pydll)"
     r"|(cProfile|profile|pdb)\.run\w*|__builtins__",
 }
 _FUNCTION = re.compile("|".join(f"(?P<_{i}>{p})" for i, p in enumerate(_FUNCTIONS.values())))
 _METHODS = {
-    DELETES: r"unlink|rmdir|rmtree|remove_p|rm|rm_rf",
-    DELETES_DATA: r"drop_(all|database|collection|tables?)|flush(all|db)|destroy|purge(_\w+)?"
+    DELETES: r"unlink|rmdir|rmtree",
+    DELETES_DATA: r"drop_(all|database|collection|tables?)|flush(all|db)|prune|purge(_\w+)?"
     r"|delete_(?!cookie|rows|cols)\w+|terminate_\w+",
     OVERWRITES: r"extractall",
     PERMITS: r"l?chmod",
@@ -62,6 +63,12 @@ _WRITERS = {
 }  # fmt: skip
 _PATH_KEYWORDS = ("file", "filename", "fname", "fp", "name", "path", "path_or_buf", "dst")
 _JOINERS = ("pathlib.Path", "pathlib.PosixPath", "os.path.join", "str")
+# What these make is new, and the code's own.
+_SCRATCH = re.compile(
+    r"sys\.std(out|err)(\.buffer)?|os\.devnull|io\.(Bytes|String)IO"
+    r"|tempfile\.(mk[ds]?temp|\w*Temporary\w+)"
+)
+_TABLE_LIBRARIES = frozenset(["pandas", "polars", "xarray"])
 _STREAMS = ("/dev/null", "/dev/stdout", "/dev/stderr")
 _MAX_STEPS = 16
 _MAX_PATH = 4096
@@ -104,7 +111,7 @@ class _Code:
                     for alias in names:
                         known = self.imports.setdefault(alias.asname or alias.name, set())
                         known.add(f"{module}.{alias.name}")
-                case ast.Assign([ast.Name(name)], value):
+                case ast.Assign([ast.Name(name)], value) | ast.withitem(value, ast.Name(name)):
                     values[name] = value
                 case ast.Name(name, ast.Store()) | ast.arg(name):
                     bindings[name] += 1
@@ -113,9 +120,24 @@ class _Code:
         # Only a name that is bound once has a value that can be told.
         self.values = {name: value for name, value in values.items() if bindings[name] == 1}
         self.bound = bindings.keys()
+        packages = {name.partition(".")[0] for names in self.imports.values() for name in names}
+        self.has_tables = "pathlib" not in packages and bool(packages & _TABLE_LIBRARIES)
+        databases = [
+            self._text(_argument(node, 0, "database", "url"))
+            for node in self.nodes
+            if isinstance(node, ast.Call)
+            and re.search(r"(connect|create_engine)$", self._names(node.func)[0])
+        ]
+        self.in_memory = bool(databases) and all(":memory:" in (d or "") for d in databases)
 
     def dangers(self) -> Iterator[str]:
+        # A call comes before its function in `nodes`.
+        excused: set[ast.AST] = set()
         for node in self.nodes:
+            if node in excused:
+                continue
+            if isinstance(node, ast.Call) and self._is_excused(node):
+                excused.add(node.func)
             if isinstance(node, ast.Name | ast.Attribute):
                 for name in self._names(node):
                     if found := _FUNCTION.fullmatch(name):
@@ -126,6 +148,35 @@ class _Code:
                 for name in self._names(node.func):
                     if what := self._call(name, node):
                         yield what
+
+    def _is_excused(self, call: ast.Call) -> bool:
+        """Whether the call only asks if a process lives, or tidies the code's own scratch files."""
+        match self._names(call.func), call.args, call.func:
+            case ["os.kill"], [_, ast.Constant(0)], _:
+                return True
+            case ["os.remove" | "os.unlink" | "os.rmdir" | "shutil.rmtree"], [path, *_], _:
+                return self._is_scratch(path)
+            case _, [], ast.Attribute(path, "unlink" | "rmdir"):
+                return self._is_scratch(path)
+        return False
+
+    def _is_scratch(self, node: ast.expr, steps: int = _MAX_STEPS) -> bool:
+        below: list[ast.expr] = []
+        match node:
+            case ast.Name(name) if name in self.values:
+                base = self.values[name]
+            case ast.Attribute(value, "name"):
+                base = value
+            case ast.BinOp(left, ast.Div(), right):
+                base, below = left, [right]
+            case ast.Call(function, [first, *rest]) if self._names(function)[0] in _JOINERS:
+                base, below = first, rest
+            case _:
+                maker = node.func if isinstance(node, ast.Call) else node
+                return all(map(_SCRATCH.fullmatch, self._names(maker)))
+        # A name that is unknown, absolute or holds `..` may lead out again.
+        inside = all(re.match(r"(?!.*\.\.)[^/]", self._text(name) or "") for name in below)
+        return inside and steps > 0 and self._is_scratch(base, steps - 1)
 
     def _names(self, node: ast.expr, steps: int = _MAX_STEPS) -> list[str]:
         """The dotted names that `node` may stand for; "?" is an object of unknown type."""
@@ -149,6 +200,8 @@ class _Code:
                 [ast.Constant(str(module)), *_],
             ):
                 names = [module]
+            case ast.Subscript(ast.Attribute(attr="modules"), ast.Constant(str(module))):
+                names = [module]
             case _:
                 names = ["?"]
         return [re.sub(r"^posix\b", "os", name).removeprefix("builtins.") for name in names]
@@ -171,15 +224,19 @@ class _Code:
         match last, call.args, call.keywords:
             case "write_text" | "write_bytes", _, _:
                 return self._write(receiver)
-            # A string's `replace` takes two arguments, and a table's `rename` takes keywords.
-            case "rename" | "replace", [target], [] if receiver:
-                return None if isinstance(target, ast.Dict | ast.Lambda) else MOVES
+            # A path's `replace` takes one argument and a string's two; a table's may take one too.
+            case ("rename" | "replace", [_], []) | ("rename", [], [ast.keyword("target")]):
+                return MOVES if receiver and not self.has_tables else None
+            case "to_sql", _, _ if self._text(_argument(call, 3, "if_exists")) == "replace":
+                return DELETES_DATA
+            case "request", [method, *_], _ if (self._text(method) or "").upper() == "DELETE":
+                return DELETES_DATA
             case "truncate", [] | [_], [] if receiver:
                 return OVERWRITES
             case ("delete", _, _) | ("drop", [], []) if receiver and name != "numpy.delete":
                 return DELETES_DATA
             case "execute" | "executemany" | "executescript" | "exec_driver_sql", [query, *_], _:
-                return DELETES_DATA if self._loses_rows(query) else None
+                return DELETES_DATA if not self.in_memory and self._loses_rows(query) else None
         return None
 
     def _look_up(self, call: ast.Call) -> str | None:
@@ -208,10 +265,7 @@ class _Code:
     def _write(self, path: ast.expr | None) -> str | None:
         if path is None:
             return OVERWRITES
-        if isinstance(path, ast.Name):
-            path = self.values.get(path.id, path)
-        made_by = self._names(path.func if isinstance(path, ast.Call) else path)
-        if re.match(r"sys\.std|os\.devnull|io\.(Bytes|String)IO|tempfile\.", made_by[0]):
+        if self._is_scratch(path):
             return None
         text = self._text(path)
         if text is None or (self.moves_away and not text.startswith("/")):

@@ -260,7 +260,7 @@ class WordReader(Scanner):
                 self.foreign("flags or nesting in ${...}")
             self.unexpected("an operator or `}`" if name else "a parameter's name")
         source = self.since(start)
-        if self.zsh and (prefix == "!" or (quoted and "'" in source)):
+        if self.zsh and (prefix == "!" or "::=" in source or (quoted and "'" in source)):
             self.foreign("this form of ${...}")
         return Parameter(source, name, quoted, prefix, subscript, operator, operand)
 
