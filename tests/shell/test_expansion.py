@@ -49,11 +49,13 @@ BASH = {
     },
 }  # fmt: skip
 ZSH = {
+    "{a,}": "a|",
     "$s": "a  b", "$g": "*.c", "$l": "i|j k", '"$l"': "i j k", "$e x": "x", "$#l $#v": "2|3",
     "''~ $e~/a": "HOME|HOME/a", "**/*.c": "a.c|b.c|d/sub/y.c|d/x.c", "{a,b}{1..2}": "a1|a2|b1|b2",
     "HEAD^ HEAD~2": "HEAD^|HEAD~2", "${f%.*}": "d/x.tar", '"$v:/a"': "one:/a", "a=b": "a=b",
 }  # fmt: skip
 FISH = {
+    "{a,}": "a|",
     r"'a\'b\\c\d'": "a'b\\c\\d", r'"\$v \a"': "$v \\a", r"a\tb": "a\tb", "$s": "a  b", "$g": "*.c",
     "$l": "i|j k", '"$l"': "i j k", "x$u y": "y", '"$u"': "", "$e": "", "{$v}s": "ones",
     "{a,b}{1,2}": "a1|b1|a2|b2", "{1..3} {} @{u}": "{1..3}|{}|@{u}", "[ab].c": "[ab].c",

@@ -77,7 +77,19 @@ def test_own_syntax_never_hides_a_command(syntax, line, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "line", ["=q a", "p =q", "p ''=q", "p {=q,a}", "A==q", "p >=q", "p <1-9>", "- q", "p ${v::=a}"]
+    "line",
+    [
+        "=q a",
+        "p =q",
+        "p ''=q",
+        "p {=q,a}",
+        "A==q",
+        "p >=q",
+        "p <1-9>",
+        "- q",
+        "p a}\\\n\nq",
+        "p ${v::=a}",
+    ],
 )
 def test_zsh_words_with_a_meaning_of_their_own_are_refused(line):
     with pytest.raises(ParseError, match="zsh syntax that is not inspected"):

@@ -69,6 +69,8 @@ def expand_word(word: Word, scope: Scope) -> list[Field]:
     fields: list[Field] = []
     size = 0
     for parts in variants:
+        if not parts and scope.syntax != "bash":
+            fields.append(Field("", ""))  # Only bash drops the empty choice of {a,}.
         expansion = _Expansion(scope)
         parts = _joined(parts, scope.syntax)
         assigns = len(variants) == 1 and scope.syntax != "fish" and _ASSIGNMENT.match(word.text)

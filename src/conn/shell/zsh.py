@@ -57,7 +57,7 @@ def check_word(word: Word, reader: Scanner) -> None:
     plain_operator = word.literal is not None and not word.literal.strip("=")
     if may_start_with_equals and "=" in unquoted and not plain_operator:
         reader.foreign("`=command`")
-    if word.text.endswith("}") and unquoted.count("}") > unquoted.count("{"):
+    if word.text.rstrip("\\\n").endswith("}") and unquoted.count("}") > unquoted.count("{"):
         reader.foreign("a `}` that does not follow `;`")
 
 
