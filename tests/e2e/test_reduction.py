@@ -89,6 +89,7 @@ def test_only_simple_queries_that_the_policy_allows_go_unreviewed(world, session
 def test_a_line_read_back_from_the_screen_keeps_its_review(session):
     agent = session.agent()
     reduce_for(session, agent)
+    agent.run("true")
     agent.type("echo plain")
     assert agent.key("ENTER")["output"] == "plain"
     agent.type("echo edited x")

@@ -1,6 +1,7 @@
 """Detaching, attaching and listing."""
 
 import os
+import re
 import signal
 import termios
 
@@ -25,8 +26,7 @@ def test_a_detached_session_works_on_and_its_card_waits(world):
     again.answer("y")
     assert agent.wait(pending)["exit_code"] == 0 and not old.exists()
     again.shows("row-60")
-    whole = again.history + again.text
-    assert all(whole.count(f"row-{n}\r") + whole.count(f"row-{n}\n") == 1 for n in range(1, 61))
+    assert re.findall(r"row-(\d+)", again.history + again.text) == [str(n) for n in range(1, 61)]
 
 
 def test_a_closed_terminal_loses_nothing_even_inside_vim(world):

@@ -198,7 +198,7 @@ def test_the_agent_socket_offers_no_owner_action(world, old):
     pending = agent.propose("rm -r old")
     offered = set()
     for name in OPERATIONS:
-        with pytest.raises(Exception) as error:  # noqa: B017
+        with pytest.raises(Exception) as error:
             agent.call(name, role="owner", id=pending["id"], decision="approve")
         if error.value.code != "forbidden":
             offered.add(name)

@@ -51,7 +51,7 @@ def test_a_suggestion_is_not_input(world):
     "rc",
     [
         "set -u",
-        "PROMPT_COMMAND=('true' 'history -a')",
+        "PROMPT_COMMAND='history -a'",
         "trap ': debug' DEBUG",
         "shopt -s extdebug; set -o noclobber",
         "alias printf=false read=false",
@@ -64,6 +64,14 @@ def test_bash_options(world, rc):
     works(session)
     session.run("source ~/.bashrc")
     assert session.agent().run("echo again")["output"] == "again"
+
+
+def test_hooks_that_were_swept_away_come_back_with_the_next_command(world):
+    session = world.start()
+    session.terminal.type("PROMPT_COMMAND=(true); PS1='new$ '\r")
+    session.terminal.until(lambda: session.terminal.cursor_line == "new$ ")
+    session.run("true")
+    works(session)
 
 
 def test_zsh_reads_its_files_from_the_users_own_zdotdir(world):

@@ -113,6 +113,7 @@ def test_an_agent_never_appends_to_the_persons_line(world, keys):
             call()
     assert terminal.cursor_line == "here$ echo half"
     terminal.type("\x15")
+    terminal.until(lambda: terminal.cursor_line == "here$ ")
     assert agent.run("echo mine")["output"] == "mine"
 
 

@@ -99,6 +99,7 @@ def test_the_persons_unfinished_remote_line_is_left_alone(world, sshd, keys):
     with refused("human_active"):
         agent.run("true")
     terminal.type("\x15")
+    terminal.until(lambda: terminal.cursor_line == PROMPT)
     assert session.approved(agent, "echo mine")["output"] == "mine"
 
 

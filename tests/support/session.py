@@ -70,7 +70,7 @@ class Session:
         self.until(lambda: self.status["verified"], "waiting for a verified prompt")
 
     def skip(self, seconds):
-        """Move the clock of a session that was started with `timed=True`."""
+        """Move the clock of a session that `start_timed` started."""
         ahead = self.world.root / "ahead"
         draft = ahead.with_suffix(".new")
         draft.write_text(str(float(ahead.read_text()) + seconds))
@@ -131,21 +131,24 @@ class World:
         terminal = self.terminal("--name", name, "--admit", admit, *arguments, **size)
         return self._ready(name, terminal, prompt)
 
-    def start_timed(self, command=(), prompt=PROMPT, **spec):
+    def start_timed(self, **spec):
         """A session whose clock moves with `skip`."""
+        return self.start_host("timed_host.py", self.write(self.root / "ahead", "0"), **spec)
+
+    def start_host(self, script, *arguments, **spec):
+        """A session whose host is started by a script from this folder."""
         self.env["SHELL"] = need("bash")
-        ahead = self.write(self.root / "ahead", "0")
-        spec = Spec(str(self.config), str(self.work), list(command), "main", admit="all", **spec)
-        script = Path(__file__).with_name("timed_host.py")
+        spec = Spec(str(self.config), str(self.work), [], "main", admit="all", **spec)
+        script = Path(__file__).with_name(script)
         host = subprocess.Popen(
-            [sys.executable, "-P", script, json.dumps(spec._asdict()), ahead],
+            [sys.executable, "-P", script, json.dumps(spec._asdict()), *arguments],
             env=self.env,
             stdout=subprocess.PIPE,
             start_new_session=True,
         )
         with host.stdout:
             assert json.loads(host.stdout.readline()) == {"name": "main"}
-        return self._ready("main", self.terminal("attach"), prompt)
+        return self._ready("main", self.terminal("attach"), PROMPT)
 
     def mcp(self, name="tester"):
         return self.keep(McpAgent({"HOME": self.env["HOME"]}, name))

@@ -29,7 +29,7 @@ class Terminal:
     def __init__(self, command, *, cwd, env, columns=80, rows=24):
         self.fd, self.tty = os.openpty()
         self.screen = Screen(columns, rows)
-        self.screen.answer_queries(lambda reply: os.write(self.fd, reply))
+        self.screen.answer_queries(self.type)
         self.received = bytearray()
         # Clear it to act as a terminal that has stopped reading.
         self.reading = threading.Event()

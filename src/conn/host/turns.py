@@ -5,6 +5,7 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING, NamedTuple
 
 from conn.control.access import Agent
+from conn.control.refusal import Refusal
 from conn.control.requests import Place
 from conn.host.input_line import HUMAN, human_active
 from conn.terminal.editor import Answer
@@ -37,11 +38,17 @@ async def take_turn(session: "Session", agent: Agent, names: Collection[str] = (
         lease = control.lease
         return not control.human_holds_for and (lease is None or lease.holder is agent)
 
-    await session.changes.until(lambda: free() or control.kept_by_human, TURN_SECONDS)
-    control.require_turn(agent)
-    sight = await look(session, names)
-    control.require_turn(agent)
-    return sight
+    deadline = time.monotonic() + TURN_SECONDS
+    while True:
+        left = deadline - time.monotonic()
+        await session.changes.until(lambda: free() or control.kept_by_human, left)
+        control.require_turn(agent)
+        sight = await look(session, names)
+        if free() and sight.place.verified == (sight.answer is not None):
+            control.require_turn(agent)
+            return sight
+        if left <= 0:
+            raise Refusal("busy", "the terminal keeps changing; call again")
 
 
 async def look(session: "Session", names: Collection[str] = ()) -> Sight:
@@ -63,6 +70,4 @@ async def look(session: "Session", names: Collection[str] = ()) -> Sight:
             raise human_active()
         answer = await session.ask(names)
     place = foreground.place()
-    if place.verified and answer is None:
-        raise human_active()
     return Sight(place, answer if place.verified else None)

@@ -40,7 +40,7 @@ __conn_prompt() {
     [[ -z ${__conn_prompted-} ]] || __conn_mark end "$$" "$code"
     __conn_prompted=1
     if builtin shopt -q promptvars; then
-        [[ ${PS0-} == *__conn_start* ]] || PS0=${PS0-}'${__conn_nonce:+$(__conn_start 2>/dev/null)}'
+        [[ ${PS0-} == *__conn_start* ]] || PS0=${PS0-}${__conn_keep-}'${__conn_nonce:+$(__conn_start 2>/dev/null)}'
         # After a failed history expansion bash prompts again without PROMPT_COMMAND.
         # The count tells such a prompt from a redraw.
         [[ ${PS1-} == *__conn_again* ]] ||
@@ -100,7 +100,9 @@ __conn_install() {
     elif [[ ${PROMPT_COMMAND[*]-} != *__conn_prompt* ]]; then
         PROMPT_COMMAND=$first$'\n'${PROMPT_COMMAND-}
         if (( BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501 )); then
-            PROMPT_COMMAND+=("$last")
+            # If the whole array is assigned anew, PS0 puts this back, from inside an empty mark.
+            PROMPT_COMMAND[770]=$last __conn_last=$last
+            __conn_keep='${__conn_last:+\e]7770;$__conn_nonce;keep;${PROMPT_COMMAND[770]:=$__conn_last}\a}'
         else
             PROMPT_COMMAND+=$'\n'$last
             builtin export -n PROMPT_COMMAND

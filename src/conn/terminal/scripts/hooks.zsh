@@ -16,6 +16,7 @@ __conn_mark() {
 }
 
 __conn_start() {
+    emulate -L zsh -o no_xtrace
     __conn_mark start $$ "${1[1,8000]}" 0
 }
 
