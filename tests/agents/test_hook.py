@@ -217,7 +217,13 @@ def test_another_configuration_directory_has_its_own_policy_and_log(home, projec
 @pytest.mark.parametrize("client", EVENTS)
 def test_a_broken_policy_blocks_with_its_place(home, project, client):
     (home / ".conn/policy.yaml").write_text("default: allow\nconfrim: []\n")
-    said = blocked(hook(client, EVENTS[client]("ls", str(project))))
+    done = hook(client, EVENTS[client]("ls", str(project)))
+    said = (
+        json.loads(done.stdout)["permissionDecisionReason"]
+        if client == "copilot"
+        else blocked(done)
+    )
+    assert done.returncode == 2
     assert "policy.yaml:2: unknown key 'confrim'" in said
     assert logged(home)[0]["action"] == "policy_load_failed"
 

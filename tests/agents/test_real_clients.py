@@ -46,7 +46,7 @@ def test_the_hook_guards_the_clients_own_shell_tool(home, project, client):
     _, denied, unapproved = converse(client, [*map(SHELL_TOOLS[client], lines)], home, project)
     assert made(project) == {"allowed"}
     assert "forbidden file" in denied
-    assert "Leave that name alone." in denied
+    assert "Leave that name alone" in denied
     assert "delicate file" in unapproved
     logged = [(r["actor"], r["cmd"], r["cwd"]) for r in records(str(home / ".conn"))]
     assert logged == [(f"agent:{client}", line, str(project)) for line in lines]

@@ -19,6 +19,8 @@ def claude(url, home):
         "ANTHROPIC_BASE_URL": url,
         "ANTHROPIC_API_KEY": "none",
         "ENABLE_TOOL_SEARCH": "false",
+        # Or on a busy machine its first request goes out before `conn mcp` has started.
+        "CLAUDE_CODE_MCP_STARTUP_WAIT_MS": "60000",
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
     }
     allowed = ["--permission-mode", "default", "--allowedTools", "Bash,mcp__conn"]
@@ -78,7 +80,7 @@ def converse(client, calls, home, cwd):
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
-            timeout=60,
+            timeout=150,
         )
     assert len(model.results) == len(calls), (model.results, done.stdout, done.stderr)
     return model.results

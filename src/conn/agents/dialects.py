@@ -33,6 +33,8 @@ class Dialect(NamedTuple):
     directory: str | None = None
     # Options with which the client runs headless and would wait for ever for an answer.
     headless: tuple[str, ...] = ()
+    # Whether the agent is shown what a failing hook wrote to stderr.
+    shows_errors: bool = True
 
 
 def _flat(decision: Decision, reason: str) -> Event:
@@ -69,7 +71,9 @@ DIALECTS = {
     "cursor": Dialect(
         "beforeShellExecution", (), None, _cursor, can_ask=False, passing={"permission": "allow"}
     ),
-    "copilot": Dialect("preToolUse", ("bash",), "toolArgs", _flat, can_ask=True),
+    "copilot": Dialect(
+        "preToolUse", ("bash",), "toolArgs", _flat, can_ask=True, shows_errors=False
+    ),
 }
 
 

@@ -65,9 +65,9 @@ def _started_with(client: str, options: tuple[str, ...]) -> bool:
 
 
 def _denial(judgement: Judgement) -> str:
-    return visible(
-        f"Conn denied this command ({judgement.label}). {judgement.reason or ''}".strip()
-    )
+    reason = judgement.reason or ""
+    label = "" if f"{judgement.label}" in reason else f" ({judgement.label})"
+    return visible(f"Conn denied this command{label}. {reason}".strip())
 
 
 def _question(judgement: Judgement) -> str:

@@ -14,7 +14,7 @@ from conn.text import visible
 if TYPE_CHECKING:
     import argparse
 
-# Every client blocks on this status and shows stderr. On most others it runs the command.
+# Every client blocks on this status. On most others it runs the command.
 BLOCK = 2
 DEADLINE_SECONDS = 10
 
@@ -45,12 +45,14 @@ def serve_if_registered_form(arguments: list[str]) -> None:
 def serve(client: str, config: str) -> NoReturn:
     """The agent waits for this process, so it neither collects garbage nor tidies up at its end."""
     gc.disable()
-    signal.signal(signal.SIGALRM, out_of_time)
+    # Not by an exception, which a look-up that is stuck might take for its own failure.
+    late = f"no verdict was reached in {DEADLINE_SECONDS} s."
+    signal.signal(signal.SIGALRM, lambda *_: block(client, late))
     signal.alarm(DEADLINE_SECONDS)
     try:
         respond(client, config)
     except Exception as error:
-        block(cause_of(error, client))
+        block(client, cause_of(error, client))
     os._exit(0)
 
 
@@ -76,13 +78,11 @@ def cause_of(error: Exception, client: str) -> str:
     return f"{cause}. Ask the user to run `conn doctor`."
 
 
-def out_of_time(*_: object) -> NoReturn:
-    # Not an exception, which a look-up that is stuck might take for its own failure.
-    block(f"no verdict was reached in {DEADLINE_SECONDS} s.")
-
-
-def block(cause: str) -> NoReturn:
+def block(client: str, cause: str) -> NoReturn:
+    dialect, said = DIALECTS[client], f"Conn blocked this command: {visible(cause)}"
     try:
-        print(f"Conn blocked this command: {visible(cause)}", file=sys.stderr, flush=True)
+        print(said, file=sys.stderr, flush=True)
+        if not dialect.shows_errors:
+            print(json.dumps(dialect.answer("deny", said)), flush=True)
     finally:
         os._exit(BLOCK)
