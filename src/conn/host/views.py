@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from conn.control.access import Agent, Mode
 from conn.control.requests import REQUEST_SECONDS, Kind, Line, Request
-from conn.policy.verdict import Target
+from conn.policy.verdict import Segment, Target
 from conn.protocol.messages import Message
 from conn.terminal import paint
 from conn.terminal.screen import PLAIN, Style
@@ -131,18 +131,10 @@ def card(session: "Session", request: Request) -> Message:
         "intent": visible(request.intent),
         "environment": _environment(command) if command and unchecked else None,
         "targets": [
-            _target(target, unchecked)
+            target_view(target, unchecked)
             for target in dict.fromkeys(t for segment in segments for t in segment.targets)
         ],
-        "segments": [
-            {
-                "text": visible(segment.text),
-                "verdict": segment.verdict,
-                "label": segment.label and visible(segment.label),
-                "notes": [visible(note) for note in segment.notes],
-            }
-            for segment in segments
-        ],
+        "segments": [segment_view(segment) for segment in segments],
         "line": [visible(row) for row in command.text.split("\n")] if command else [],
         "cwd": visible(command.place.cwd) if command and command.place.cwd else None,
         "can_allow": request.allowable_label is not None,
@@ -185,7 +177,16 @@ def _environment(line: Line) -> str:
     return visible(said)
 
 
-def _target(target: Target, unchecked: bool) -> Message:
+def segment_view(segment: Segment) -> Message:
+    return {
+        "text": visible(segment.text),
+        "verdict": segment.verdict,
+        "label": segment.label and visible(segment.label),
+        "notes": [visible(note) for note in segment.notes],
+    }
+
+
+def target_view(target: Target, unchecked: bool) -> Message:
     if unchecked or target.exists is None:
         facts = ["not checked"]
     else:
