@@ -1,0 +1,131 @@
+"""The policy for the page: its rules, and its verdict on a line."""
+
+import asyncio
+import base64
+import contextlib
+import os
+from functools import cache, lru_cache
+
+from conn.host.views import segment_view, target_view
+from conn.library import script_context
+from conn.paths import policy_file
+from conn.policy.facts import with_facts
+from conn.policy.judge import judge
+from conn.policy.load import PolicyError, first_run_policy, parse_policy, read_policy
+from conn.policy.model import Policy, Rule
+from conn.protocol import sockets
+from conn.protocol.async_client import AsyncClient
+from conn.protocol.messages import CallError, Message
+from conn.text import visible
+
+_POLL_SECONDS = 1
+_ASK_SECONDS = 2
+_TARGETS_SHOWN = 12
+
+_parsed = lru_cache(maxsize=1)(parse_policy)
+_first_run_policy = cache(first_run_policy)
+
+
+class Rules:
+    def __init__(self, config_dir: str) -> None:
+        self._config_dir = config_dir
+        self._policy: Policy | None = None
+        self._error: str | None = None
+        self._version = ""
+
+    async def watch(self, since: str = "") -> Message:
+        """The rules in force, once they or the load error differ from the `version` given."""
+        while await self._refresh() == since:
+            await asyncio.sleep(_POLL_SECONDS)
+        return {
+            "version": self._version,
+            "error": self._error and visible(self._error),
+            "policy": self._policy and _described(self._policy),
+        }
+
+    async def explain(self, line: str, cwd: str) -> Message:
+        """What `conn check` says in that folder. Nothing is run, and no shell is asked."""
+        await self._refresh()
+        if (policy := self._policy) is None:
+            raise CallError("no_policy", "there is no policy to judge by until the file is mended")
+        context = script_context(cwd, self._config_dir)._replace(history_expansion=True)
+        judgement = await asyncio.to_thread(
+            lambda: with_facts(judge(line, policy, context), context)
+        )
+        return {
+            "verdict": judgement.verdict,
+            "label": judgement.label and visible(judgement.label),
+            "reason": judgement.reason and visible(judgement.reason),
+            "segments": [
+                {
+                    **segment_view(segment),
+                    "rule": segment.rule and visible(segment.rule),
+                    "targets": [target_view(t, False) for t in segment.targets[:_TARGETS_SHOWN]],
+                    "more_targets": max(len(segment.targets) - _TARGETS_SHOWN, 0),
+                }
+                for segment in judgement.segments
+            ],
+        }
+
+    async def _refresh(self) -> str:
+        path, problem = policy_file(self._config_dir), None
+        try:
+            text = read_policy(path)
+            policy = _parsed(text, path)
+        except PolicyError as error:
+            text, policy, problem = b"", None, str(error)
+            if held := await self._held_by_a_session():
+                text = base64.b64decode(held["content"])
+                policy = _parsed(text, path)
+            elif not os.path.lexists(path):
+                policy, problem = _first_run_policy(), None
+        self._policy, self._error = policy, problem
+        self._version = str(hash((text, problem)))
+        return self._version
+
+    async def _held_by_a_session(self) -> Message | None:
+        """When the file breaks or goes, the last good policy lives on in the running sessions."""
+        for name in sockets.session_names(self._config_dir):
+            with contextlib.suppress(CallError, TimeoutError):
+                client = await AsyncClient.open(self._config_dir, name, "owner")
+                with contextlib.closing(client):
+                    return await asyncio.wait_for(client.call("policy"), _ASK_SECONDS)
+        return None
+
+
+def _described(policy: Policy) -> Message:
+    return {
+        "path": visible(policy.path),
+        "settings": {
+            "default": policy.default,
+            "opaque": policy.opaque,
+            "look_inside": policy.look_inside,
+            "isolate_dangerous": policy.isolate_dangerous,
+            "require_intent": policy.require_intent,
+        },
+        "protected": [visible(glob) for glob in policy.protected],
+        "rules": [_rule(rule) for rule in policy.rules],
+    }
+
+
+def _rule(rule: Rule) -> Message:
+    matchers = {
+        "command": ", ".join(rule.commands),
+        "args": rule.args and rule.args.text,
+        "effect": ", ".join(rule.effects),
+        "pattern": rule.pattern and rule.pattern.text,
+        "unless": rule.unless and rule.unless.text,
+        "advice": rule.advice,
+    }
+    return {
+        "verdict": rule.verdict,
+        "label": visible(rule.label),
+        "source": visible(rule.source),
+        "pack": rule.pack,
+        "example": visible(rule.must_match[0]) if rule.must_match else None,
+        "fields": {
+            name: "\n".join(map(visible, text.split("\n")))
+            for name, text in matchers.items()
+            if text
+        },
+    }

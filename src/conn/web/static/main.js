@@ -1,0 +1,100 @@
+// Follows the sessions, and switches between the views.
+
+import { byId, isShortcut, isTextBox, toast } from "./dom.js";
+import { focusInbox, showCards } from "./inbox.js";
+import { offerFolders, showPolicy } from "./policy.js";
+import { showBanners } from "./reduction.js";
+import { showSessions } from "./sessions.js";
+import { call } from "./socket.js";
+import { offerSessions, showTimeline } from "./timeline.js";
+
+const VIEWS = ["inbox", "sessions", "timeline", "policy"];
+const VIEW_KEYS = { 1: "sessions", 2: "timeline", 3: "policy" };
+const TEXT_BOXES = { timeline: "#filters input", policy: "#try-line" };
+// As in layout.css: from this width on, the inbox stands beside every view.
+const wide = matchMedia("(min-width: 60rem)");
+
+/** By key: `{ key, status, cards }`. */
+const sessions = new Map();
+const complaints = new Set();
+
+function draw() {
+  const all = [...sessions.values()].sort((a, b) => a.status.name.localeCompare(b.status.name));
+  showBanners(all);
+  showSessions(all);
+  showCards(all);
+  offerSessions(all.map(({ status }) => status.name));
+  offerFolders(all.map(({ status }) => status.cwd));
+}
+
+async function followSessions() {
+  for (let known = null; ; ) {
+    const { keys } = await call("sessions", { known });
+    keys.filter((key) => !known?.includes(key)).forEach(follow);
+    if (!keys.length) draw();
+    known = keys;
+  }
+}
+
+async function follow(key) {
+  try {
+    for (let since = ""; ; ) {
+      const { version, status, cards } = await call("watch", { since }, { session: key });
+      sessions.set(key, { key, status, cards });
+      draw();
+      since = version;
+    }
+  } catch (error) {
+    const complaint = `Session ${key.split("/")[0]}: ${error.message}`;
+    if (error.code !== "session_ended" && !complaints.has(complaint)) toast(complaint);
+    complaints.add(complaint);
+    sessions.delete(key);
+    draw();
+  }
+}
+
+function showView() {
+  const named = VIEWS.find((name) => location.hash === `#${name}`) ?? "inbox";
+  const view = named === "inbox" && wide.matches ? "sessions" : named;
+  const changed = document.body.dataset.view !== view;
+  document.body.dataset.view = view;
+  for (const link of document.querySelectorAll("nav a")) {
+    link.ariaCurrent = link.hash === `#${view}` ? "page" : null;
+  }
+  if (!changed) return;
+  showTimeline(view === "timeline");
+  showPolicy(view === "policy");
+}
+
+function goTo(view) {
+  location.hash = view;
+  showView();
+  byId(view).focus();
+}
+
+addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  if (key === "Escape" && isTextBox(target) && target.closest(".view")) {
+    event.preventDefault();
+    target.closest(".view").focus({ preventScroll: true });
+  }
+  if (!isShortcut(event)) return;
+  const box = TEXT_BOXES[document.body.dataset.view];
+  if (key in VIEW_KEYS) goTo(VIEW_KEYS[key]);
+  else if (key === "?") byId("keys").showModal();
+  else if (key === "/" && box) document.querySelector(box).focus();
+  else if (key === "i") {
+    if (!wide.matches) goTo("inbox");
+    focusInbox();
+  } else return;
+  event.preventDefault();
+});
+
+byId("show-keys").onclick = () => byId("keys").showModal();
+for (const button of document.querySelectorAll("[data-close]")) {
+  button.onclick = () => button.closest("dialog").close();
+}
+addEventListener("hashchange", showView);
+wide.addEventListener("change", showView);
+showView();
+followSessions();

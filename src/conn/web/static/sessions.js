@@ -1,0 +1,136 @@
+// Each session: its screen, and what the control menu offers.
+
+import { byId, fill, h, redraw } from "./dom.js";
+import { Screen } from "./screen.js";
+import { act, fromHome } from "./socket.js";
+
+const MODES = {
+  observe: ["Observe", "Agents read the screen and nothing more"],
+  copilot: ["Co-pilot", "Each line is a proposal that runs only when you commit it"],
+  autopilot: ["Autopilot", "The policy decides: run, ask on a card, or deny"],
+};
+const STANDINGS = { new: "not admitted", refused: "refused", removed: "removed" };
+
+const panels = new Map();
+
+export function showSessions(sessions) {
+  for (const [key, panel] of panels) {
+    if (sessions.some((session) => session.key === key)) continue;
+    panel.close();
+    panels.delete(key);
+  }
+  sessions.forEach(({ key, status }, at) => {
+    if (!panels.has(key)) {
+      panels.set(key, new Panel(key, status.name));
+      const list = byId("session-list");
+      list.insertBefore(panels.get(key).element, list.children[at] ?? null);
+    }
+    panels.get(key).update(status);
+  });
+  byId("no-sessions").hidden = sessions.length > 0;
+}
+
+class Panel {
+  #state = h("div.state");
+  #controls = h("div.controls");
+  #lists = h("dl.facts");
+
+  constructor(key, name) {
+    Object.assign(this, { key, name, screen: new Screen(key, name) });
+    this.element = h(
+      "article.panel.session",
+      { tabIndex: -1, ariaLabel: `Session ${name}` },
+      h("header", h("h2", name), this.#state),
+      this.screen.element,
+      h("div.veil", h("strong", "Privacy is on"), h("p", "Agents can neither read nor write.")),
+      this.#controls,
+      this.#lists,
+    );
+  }
+
+  close() {
+    this.screen.close();
+    this.element.remove();
+  }
+
+  update(status) {
+    const { mode, sharing, kept_by_human: kept, participants, allows } = status;
+    this.element.classList.toggle("private", status.private);
+    fill(this.#state, state(status));
+    redraw(this.#controls, [mode, status.private, kept, sharing], () => this.#buttons(status));
+    redraw(this.#lists, [participants, allows], () => [
+      h("dt", "Participants"),
+      h("dd", participants.length ? participants.map((p) => this.#participant(p)) : none()),
+      h("dt", "Session allows"),
+      h("dd", allows.length ? allows.map((label) => this.#allow(label)) : none()),
+    ]);
+  }
+
+  #button(name, text, op, args, properties = {}) {
+    return h("button", { name, onclick: () => act(this.key, op, args), ...properties }, text);
+  }
+
+  #buttons(status) {
+    const modes = Object.entries(MODES).map(([mode, [text, title]]) =>
+      this.#button(mode, text, "set_mode", { mode }, { title, ariaPressed: mode === status.mode }),
+    );
+    return [
+      h("div.segmented", { role: "group", ariaLabel: "Mode" }, modes),
+      status.kept_by_human
+        ? this.#button("control", "Hand back control", "hand_back")
+        : this.#button("control", "Take control", "take_control"),
+      status.private
+        ? h("button", { name: "privacy", onclick: () => this.#endPrivacy() }, "End Privacy")
+        : this.#button("privacy", "Privacy", "set_privacy", { on: true }),
+      this.#button("sharing", status.sharing ? "Stop sharing" : "Resume sharing", "set_sharing", {
+        on: !status.sharing,
+      }),
+    ];
+  }
+
+  #participant({ agent, connection, standing }) {
+    const [text, op] = standing === "admitted" ? ["Remove", "remove_participant"] : ["Admit", "admit"];
+    const ariaLabel = `${text} ${agent} ${connection}`;
+    return h(
+      "span.chip",
+      h("span", agent),
+      h("code", connection),
+      STANDINGS[standing] && h("span.caution", STANDINGS[standing]),
+      this.#button(connection, text, op, { connection }, { ariaLabel }),
+    );
+  }
+
+  #allow(label) {
+    const ariaLabel = `Revoke ${label}`;
+    const revoke = this.#button(label, "Revoke", "revoke_allow", { label }, { ariaLabel });
+    return h("span.chip", h("span", label), revoke);
+  }
+
+  #endPrivacy() {
+    const dialog = byId("end-privacy");
+    const end = (clear) => () => {
+      dialog.close();
+      act(this.key, "set_privacy", { on: false, clear });
+    };
+    fill(byId("end-privacy-session"), this.name);
+    byId("end-keep").onclick = end(false);
+    byId("end-clear").onclick = end(true);
+    dialog.showModal();
+  }
+}
+
+const none = () => h("span.dim", "None");
+
+function state(status) {
+  const { controller, waiting } = status;
+  const holder = controller ? `${controller.agent} has control` : "you have control";
+  return [
+    h("code.folder", { title: status.cwd }, !status.private && fromHome(status.cwd)),
+    waiting.length > 0 && h("span.tag.confirm", `${waiting.length} waiting`),
+    status.policy_error && h("a.tag.deny", { href: "#policy" }, "policy edit not applied"),
+    !status.sharing && h("span.tag", "not shared"),
+    !status.attached && h("span.tag", { title: `conn attach ${status.name}` }, "detached"),
+    !status.private && h("span.tag", status.verified ? "verified" : `unverified: ${status.program}`),
+    h(`span.holder.${controller ? "agent" : ""}`, status.kept_by_human ? "you keep control" : holder),
+  ];
+}
