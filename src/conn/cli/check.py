@@ -9,7 +9,7 @@ from conn.cli.colour import paint
 from conn.library import script_context
 from conn.policy.context import Context
 from conn.policy.facts import with_facts
-from conn.policy.judge import judge
+from conn.policy.judge import ISOLATION, judge
 from conn.policy.load import PolicyError, load_policy, policy_in
 from conn.policy.model import Policy
 from conn.policy.report import as_json
@@ -31,11 +31,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         """  echo '{"line": "rm -rf build"}' | conn check --batch\n\n"""
         "exit status: 0 allow, 3 confirm, 4 deny, 2 bad policy or usage"
     )
+    fail = parser.error
+    # The usual slip is a line without quotes, whose words are then taken for ours.
+    parser.error = lambda cause: fail(f"{cause} (put the whole LINE in quotes)")  # type: ignore[method-assign,assignment]
     parser.add_argument("--policy", metavar="FILE", help="use this policy file, not your own")
     parser.add_argument("--json", action="store_true", help="print the verdict as JSON")
-    source = parser.add_mutually_exclusive_group(required=True)
-    source.add_argument("line", nargs="?", metavar="LINE", help="the command line, in quotes")
-    source.add_argument(
+    parser.add_argument("line", nargs="?", metavar="LINE", help="the command line, in quotes")
+    parser.add_argument(
         "--batch",
         action="store_true",
         help='read one {"line": ...} per input line, and print one JSON verdict for each',
@@ -43,6 +45,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    if options.batch == (options.line is not None):
+        print("conn check: give either a LINE, in quotes, or --batch", file=sys.stderr)
+        return BAD_USAGE
     try:
         policy = load_policy(options.policy) if options.policy else policy_in(options.config_dir)
     except PolicyError as error:
@@ -122,12 +127,19 @@ def _segment(segment: Segment, home: str) -> list[str]:
     if len(lines) > _LINES_SHOWN:
         lines[_LINES_SHOWN - 1 :] = [paint(f"… {len(lines) - _LINES_SHOWN + 1} more lines", "dim")]
     verdict = paint(f"{segment.verdict:<9}", _COLOURS[segment.verdict])
-    details = [("rule", f"{segment.label}  ({_short(segment.rule, home)})")] if segment.rule else []
-    details += [("why", segment.label)] if segment.label and not segment.rule else []
+    source = f"  ({_short(segment.rule, home)})" if segment.rule else ""
+    if segment.label == ISOLATION:
+        # The first note has the label that it would have alone.
+        details, notes = (
+            [("why", ISOLATION), ("rule", segment.notes[0] + source)],
+            segment.notes[1:],
+        )
+    else:
+        details, notes = [("rule", segment.label + source)] if segment.label else [], segment.notes
     details += [(t.effect, _target(t, home)) for t in segment.targets[:_TARGETS_SHOWN]]
     if len(segment.targets) > _TARGETS_SHOWN:
         details.append(("", f"and {len(segment.targets) - _TARGETS_SHOWN:,} more"))
-    details += [("note", note) for note in segment.notes]
+    details += [("note", note) for note in notes]
     width = max((len(key) for key, _ in details), default=0) + 2
     return [
         f"  {verdict}{lines[0]}",

@@ -27,6 +27,8 @@ class Change(NamedTuple):
     recursive: bool = False
     # Where `path` may be a folder that these go into.
     sources: Sequence[Arg] = ()
+    # What is unpacked into `path`, and how many leading names each member loses.
+    archive: tuple[Arg, int] | None = None
     # The sources leave their place.
     moved: bool = False
     # A source that ends in "/" stands for what is in it, as in rsync.

@@ -14,7 +14,7 @@ _RSYNC = """-e= --rsh= -f= --filter= --exclude= --include= --exclude-from= --inc
     --temp-dir= --partial-dir= --out-format= --info= --max-delete= --del --delete --backup"""
 _TAR = """-f= --file= -C= --directory= -T= --files-from= -X= --exclude= --exclude-from= -I= -b=
     --transform= --strip-components= --owner= --group= --mode= --remove-files"""
-_REMOTE = re.compile(r"[^/:]+:")
+_REMOTE = r"[^/:]+:"
 
 
 def _ends(options: Options) -> tuple[Sequence[Arg], Arg | None]:
@@ -73,7 +73,7 @@ def _link(args: Sequence[Arg]) -> list[Change]:
 
 def _located(path: Arg) -> tuple[Arg, bool]:
     """A path without its "host:", and whether it had one."""
-    host = _REMOTE.match(path.value)
+    host = re.match(_REMOTE, path.value)
     if host is None:
         return path, False
     rest = path.value[host.end() :]
@@ -126,8 +126,15 @@ def _tar(args: Sequence[Arg]) -> list[Change]:
     if options.has("-x --extract --get"):
         if options.has("-O --to-stdout"):
             return []
-        members = [under(folder, member) for member in options.operands]
-        return [Change("write", path) for path in members or [folder or literal(".")]]
+        keeps = options.has("-k --keep-old-files --skip-old-files --keep-newer-files --backup")
+        if options.operands or keeps:
+            effect: Effect = "write" if keeps else "overwrite"
+            members = options.operands or [literal(".")]
+            return [Change(effect, under(folder, member)) for member in members]
+        strip = options.value("--strip-components")
+        levels = int(strip.value[:4]) if strip and strip.value.isdecimal() else 0
+        insists = options.has("--overwrite --recursive-unlink")
+        return _unpacked(options.value("-f --file"), levels, folder, insists)
     archives = [path for path in options.values("-f --file") if path.value != "-"]
     found = [Change("overwrite", path) for path in archives if options.has("-c --create")]
     found += [Change("write", path) for path in archives if options.has("-r -u --append --delete")]
@@ -146,7 +153,15 @@ def _zip(args: Sequence[Arg]) -> list[Change]:
 def _unzip(args: Sequence[Arg]) -> list[Change]:
     options = Options(args, "-d= -P= -x=")
     reads = options.has("-l -t -p -v -z -Z -c") or not options.operands
-    return [] if reads else [Change("write", options.value("-d") or literal("."))]
+    if reads or not options.has("-o") or options.operands[1:]:
+        return [] if reads else [Change("write", options.value("-d") or literal("."))]
+    return _unpacked(options.operands[0], 0, options.value("-d"), insists=options.has("-d"))
+
+
+def _unpacked(archive: Arg | None, levels: int, folder: Arg | None, insists: bool) -> list[Change]:
+    """An archive that cannot be read counts as overwriting only if the command `insists`."""
+    effect: Effect = "overwrite" if insists else "write"
+    return [Change(effect, folder or literal("."), archive=(archive or literal(UNKNOWN), levels))]
 
 
 TOOLS: dict[str, Callable[[Sequence[Arg]], list[Change]]] = {

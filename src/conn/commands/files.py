@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from conn.commands import copies
-from conn.commands.arguments import Arg, Options, literal, under
+from conn.commands.arguments import Arg, Options, joined, literal, under
 from conn.commands.change import Change, Effect
 from conn.commands.find import read_find
 from conn.commands.git import git_changes
@@ -34,7 +34,6 @@ _COMPRESS = OnOperands(
 _ON_OPERANDS = {
     "rm": _RM,
     "srm": _RM,
-    "zf_rm": _RM,
     "wipe": _RM,
     "unlink": OnOperands("delete"),
     "rimraf": OnOperands("delete", recursive=True),
@@ -157,8 +156,12 @@ def _sed(args: Sequence[Arg]) -> list[Change]:
     options = Options(words, "-e= --expression= -f= --file= -l= --in-place")
     if not options.has("-i --in-place"):
         return []
-    paths = options.operands[0 if options.has("-e --expression -f --file") else 1 :]
-    return [Change("write", path) for path in paths]
+    scripts = 0 if options.has("-e --expression -f --file") else 1
+    script = joined(options.values("-e --expression") + options.operands[:scripts], ";").value
+    prints_nothing = any(re.match(r"-[rEi]*n", arg.value) for arg in args) and "p" not in script
+    empties = re.fullmatch(r"(1,\$|/\.\*/|/\^/)?d", script) or (script and prints_nothing)
+    effect: Effect = "overwrite" if empties else "write"
+    return [Change(effect, path) for path in options.operands[scripts:]]
 
 
 def _edits_in_place(args: Sequence[Arg]) -> list[Change]:
@@ -230,6 +233,13 @@ def _rename(args: Sequence[Arg]) -> list[Change]:
     return [Change("move", path, recursive=True, follows=False) for path in paths]
 
 
+def _virtual_environment(args: Sequence[Arg]) -> list[Change]:
+    options = Options(args, "-p= --python= --prompt=")
+    # Clearing what is named as an environment loses nothing that cannot be installed again.
+    folders = [path for path in options.operands if "env" not in path.value.rpartition("/")[2]]
+    return [Change("delete", path, recursive=True) for path in folders if options.has("--clear")]
+
+
 def _find(args: Sequence[Arg]) -> list[Change]:
     search = read_find(args)
     deleted = search.found if search.deletes else []
@@ -260,12 +270,15 @@ _TOOLS: dict[str, Callable[[Sequence[Arg]], list[Change]]] = {
     "ffmpeg": _ffmpeg,
     "ssh-keygen": _ssh_keygen,
     "rename": _rename,
+    "venv": _virtual_environment,
+    "virtualenv": _virtual_environment,
     "find": _find,
     "git": git_changes,
     **copies.TOOLS,
 }
-# Homebrew installs the GNU tools with a "g" before their names.
-GNU_NAMES = {
-    f"g{name}": name
-    for name in "rm mv cp ln dd sed tar find xargs chmod chown shred truncate tee".split()  # noqa: SIM905
+# Homebrew installs the GNU tools with a "g" before their names, and zsh has its own with "zf_".
+OTHER_NAMES = {
+    prefix + name: name
+    for prefix in ("g", "zf_")
+    for name in ("rm", "mv", "cp", "ln", "dd", "sed", "tar", "find", "xargs", "chmod", "chown")
 }

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from conn.commands.arguments import UNKNOWN, Arg, Options, Search, literal
+from conn.commands.arguments import UNKNOWN, Arg, Options, Search, literal, readable
 
 _RUNS = ("-exec", "-execdir", "-ok", "-okdir")
 _WRITES = ("-fprint", "-fprint0", "-fprintf", "-fls")
@@ -38,6 +38,7 @@ class _Branch:
 
 def read_find(args: Sequence[Arg]) -> Find:
     roots, at = _roots(args)
+    private = any(arg.written for arg in args)
     branches = [_Branch()]
     commands: list[tuple[Sequence[Arg], bool]] = []
     outputs: list[Arg] = []
@@ -75,8 +76,9 @@ def read_find(args: Sequence[Arg]) -> Find:
         negated = word in ("!", "-not")
     live = [branch for branch in branches if branch.acts or not branch.prunes] or branches
     names = tuple(branch.name for branch in live if branch.name)
+    names = names if len(names) == len(live) else ()
     narrowed = all(branch.narrowed for branch in live)
-    found = [_found(root, names if len(names) == len(live) else (), narrowed) for root in roots]
+    found = [_found(Search(root, names, narrowed), private) for root in roots]
     return Find(found, commands, deletes, all(branch.empty for branch in live), outputs)
 
 
@@ -97,13 +99,13 @@ def _end_of_command(args: Sequence[Arg], start: int) -> int:
     return len(args)
 
 
-def _found(root: Arg, names: tuple[str, ...], narrowed: bool) -> Arg:
-    rest = f"/**/{'|'.join(names) or '*'}"
+def _found(search: Search, private: bool) -> Arg:
+    root, rest = search.root, f"/**/{readable('|'.join(search.names)) or '*'}"
     return Arg(
         f"{root.value}/{UNKNOWN}",
         root.text.rstrip("/") + rest,
-        root.written and f"{root.written}/**",
-        search=Search(root, names, narrowed),
+        f"{root.public}/**" if private else None,
+        search=search,
     )
 
 
@@ -116,12 +118,13 @@ def read_fd(args: Sequence[Arg]) -> Find:
     names = names or ((pattern.strip("^$").replace("\\.", "."),) if pattern.strip(".") else ())
     roots = options.operands[1:] + options.values("--search-path") or [literal(".")]
     command = [
-        literal(re.sub(r"\{(/|//|\.|/\.)\}", UNKNOWN, arg.value)) if "{" in arg.value else arg
+        arg._replace(value=re.sub(r"\{(/|//|\.|/\.)\}", UNKNOWN, arg.value))
         for arg in args[at + 1 : _end_of_command(args, at + 1)]
     ]
     if command and not any("{}" in arg.value or not arg.known for arg in command):
         command.append(literal("{}"))
-    found = [_found(root, names, bool(names)) for root in roots]
+    private = any(arg.written for arg in args)
+    found = [_found(Search(root, names, bool(names)), private) for root in roots]
     return Find(found, [(command, False)] if command else [])
 
 

@@ -156,5 +156,5 @@ def fed(stdin: Stream | None) -> list[Launch]:
     if stdin is None:
         return []
     if stdin.file:
-        return [Launch(file=stdin.file, reads_input=False)]
+        return [Launch(file=stdin.file, construct="shell reading a file", reads_input=False)]
     return [Launch(script=stdin.content, construct="shell reading a pipe", reads_input=False)]

@@ -19,16 +19,17 @@ _PARALLEL = """-j= --jobs= -P= -n= -N= -L= -I= -a= --arg-file= -d= -S= --sshlogi
     --joblog= --results= --timeout= --delay= --halt= --retries= --block= --workdir= --env="""
 _SU = "-c= --command= --session-command= -s= --shell= -g= --group= -G= -u= --user= -w="
 # What prints settings for a shell to evaluate, and nothing else.
-_SETS_UP = re.compile(
-    r"""(\$?\(|`)\s*(\S*/)?(ssh-agent|dircolors|keychain|(py|rb|nod|go|j)env (virtualenv-)?init
-    |(conda|mamba|micromamba)['"]? ['"]?shell|direnv (hook|export)|brew shellenv|opam (config )?env
-    |fnm env|mise (activate|env)|(starship|zoxide) init|minikube .*docker-env|docker-machine env
-    |poetry env activate|pdm venv activate|pixi shell-hook|luarocks path|go env
-    |aws configure export-credentials|(kubectl|helm|gh) completion)\b[^;&|`$]*(\)|`)$""".replace(
-        "\n    ", ""
-    )
+_SETS_UP = (
+    r"(\$?\(|`)\s*(\S*/)?(ssh-agent|dircolors|keychain|(py|rb|nod|go|j)env (virtualenv-)?init"
+    r"""|(conda|mamba|micromamba)['"]? ['"]?shell|direnv (hook|export)|brew shellenv|fnm env"""
+    r"|opam (config )?env|mise (activate|env)|(starship|zoxide) init|minikube .*docker-env"
+    r"|docker-machine env|poetry env activate|pdm venv activate|pixi shell-hook|luarocks path"
+    r"|go env|aws configure export-credentials|(kubectl|helm|gh) completion)\b"
+    r"([^;&|`$]|&>|>&)*(\)|`)$"
 )
 _MAX_ITEMS = 16
+# What zsh runs through these is not followed, so they are opaque, under these names.
+ZSH_LAUNCHERS = {"r": "history expansion", "sched": "sched", "zargs": "zargs", "zmv": "zmv"}
 
 
 def launches(name: str, args: Sequence[Arg], stdin: Stream | None) -> list[Launch]:
@@ -64,7 +65,7 @@ def _run_by_tool(name: str, args: Sequence[Arg]) -> list[Launch]:
 
 def _eval(args: Sequence[Arg], _: Stream | None) -> list[Launch]:
     script = joined(args[1:] if args and args[0].value == "--" else args)
-    if not script.known and _SETS_UP.match(script.text):
+    if not script.known and re.match(_SETS_UP, script.text):
         script = literal("")
     return [Launch(script=script, construct="eval", same_shell=True)]
 
@@ -74,7 +75,9 @@ def _source(args: Sequence[Arg], stdin: Stream | None) -> list[Launch]:
     if not args or args[0].value in interpreters.STANDARD_INPUT:
         return [launch._replace(script=stdin.content if stdin else literal(""))]
     if args[0].text.startswith("<("):
-        return [launch._replace(script=literal("") if _SETS_UP.match(args[0].text[1:]) else None)]
+        return [
+            launch._replace(script=literal("") if re.match(_SETS_UP, args[0].text[1:]) else None)
+        ]
     return [launch._replace(file=args[0], parameters=args if len(args) > 1 else ())]
 
 
@@ -195,8 +198,6 @@ _LAUNCHERS: dict[str, Callable[[Sequence[Arg], Stream | None], list[Launch]]] = 
     "parallel": _parallel,
     "fc": _from_history,
     "emulate": _emulate,
-    "zargs": lambda args, stdin: [Launch(construct="zargs")],
-    "zmv": lambda args, stdin: [Launch(construct="zmv")],
     "at": lambda args, stdin: interpreters.fed(stdin),
     "batch": lambda args, stdin: interpreters.fed(stdin),
     "git": lambda args, stdin: git_launches(args),

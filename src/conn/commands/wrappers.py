@@ -62,6 +62,7 @@ WRAPPERS = {
     "xcrun": Wrapper("--sdk= -sdk= --toolchain=", idle="-f --find"),
     "flock": Wrapper("-w= --wait= --timeout= -E= --conflict-exit-code=", operands=1),
     "busybox": Wrapper(),
+    "shx": Wrapper(),
     "toybox": Wrapper(),
     "strace": Wrapper("-o= -e= -p= -s= -u= -E= -P= -a= -I= -S="),
     "ltrace": Wrapper("-o= -e= -p= -s= -u= -l= -n="),
@@ -87,7 +88,7 @@ WRAPPERS = {
 # They add nothing to what the command may do, so the policy's `default` does not apply to them.
 PLAIN = WRAPPERS.keys() - {"sudo", "doas", "pkexec", "run0", "gosu", "su-exec", "setpriv"}
 
-_ASSIGNMENT = re.compile(r"[^=/-][^=/]*=")
+_ASSIGNMENT = r"[^=/-][^=/]*="
 
 
 def unwrapped(name: str, args: Sequence[Arg]) -> list[Launch]:
@@ -103,7 +104,7 @@ def unwrapped(name: str, args: Sequence[Arg]) -> list[Launch]:
     if name == "env" and (split := options.value("-S --split-string")):
         return [Launch(script=joined([split, *words]), construct="env -S")]
     count = 0
-    while count < len(words) and _ASSIGNMENT.match(words[count].value):
+    while count < len(words) and re.match(_ASSIGNMENT, words[count].value):
         count += 1
     cwd = options.value(wrapper.directory)
     if name == "sudo" and options.has("-i --login"):

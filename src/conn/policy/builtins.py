@@ -16,7 +16,7 @@ _READERS = frozenset(["read", "mapfile", "readarray", "getopts", "let", "vared",
 _COMPARISONS: dict[str, Callable[[int, int], bool]] = {
     f"-{name}": getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")
 }
-_NAME = re.compile(r"[A-Za-z_]\w*")
+_NAME = r"[A-Za-z_]\w*"
 _MAX_VALUE = 256 * 1024
 NOTHING = Stream(literal(""))
 
@@ -72,7 +72,7 @@ def after_builtin(
             names = [] if options.has("-f") else [arg.value for arg in options.operands]
             return Outcome(state.setting(dict.fromkeys(names, ())), None)
     if name in _READERS or (name == "printf" and args and args[0].value.startswith("-v")):
-        names = [found for arg in args for found in _NAME.findall(arg.value.removeprefix("-v"))]
+        names = [found for arg in args for found in re.findall(_NAME, arg.value.removeprefix("-v"))]
         after = state.setting(dict.fromkeys(names, UNKNOWN_VALUE))
         return Outcome(after, after)
     return None
@@ -104,7 +104,7 @@ def _cd(args: Sequence[Arg], state: State, frame: Frame, words: Words, disk: Dis
     goal = options.operands[0] if options.operands else None
     if goal is None or goal.value == "-":
         folder = words.value("OLDPWD" if goal else "HOME") or UNKNOWN_VALUE
-        goal = Arg(folder[0], "", "$OLDPWD" if goal else None)
+        goal = Arg(folder[0], "", "cd" if goal or "HOME" in state.variables else None)
     searched = not re.match(r"[/~]|\.\.?(/|$)", goal.value) and any(words.value("CDPATH") or ())
     moved = entering(goal, state, frame, disk, physical=options.has("-P"))
     sure = not frame.remote and all(disk.is_folder(cwd) for cwd in moved.cwds)

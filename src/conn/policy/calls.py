@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from conn.commands.arguments import UNKNOWN, Arg, Stream, is_known, joined, literal, unknown
 from conn.commands.change import Change, Effect
 from conn.commands.databases import statements
-from conn.commands.files import GNU_NAMES, changes
+from conn.commands.files import OTHER_NAMES, changes
 from conn.commands.launch import Launch
-from conn.commands.launchers import launches
+from conn.commands.launchers import ZSH_LAUNCHERS, launches
 from conn.commands.output import printed
 from conn.commands.wrappers import PLAIN, WRAPPERS
 from conn.policy.action import Action, Impact
@@ -122,7 +122,8 @@ class Calls:
             for path in words.args([redirect.target]):
                 if operator == "<" and reads:
                     is_pipe = path.text.startswith("<(")
-                    stdin = Stream(unknown(path.text), file=None if is_pipe else path)
+                    content = unknown(path.text)._replace(written=path.written)
+                    stdin = Stream(content, file=None if is_pipe else path)
                 elif operator in _WRITES and not _is_descriptor(operator, path):
                     found = self._impacts([Change(_WRITES[operator], path)], state, frame)
                     impacts += found
@@ -150,12 +151,14 @@ class Calls:
     ) -> Outcome:
         program, args = argv[0], argv[1:]
         name = program.value.rpartition("/")[2]
-        name = GNU_NAMES.get(name, name)
+        name = OTHER_NAMES.get(name, name)
         if not is_known(name) or program.pattern:
             record(frame, base._replace(construct="computed command", unseen="is not known"))
             return Outcome(state, state)
         stdin = frame.stdin
         started = launches(name, args, stdin)
+        if frame.syntax == "zsh" and name in ZSH_LAUNCHERS:
+            started = [Launch(construct=ZSH_LAUNCHERS[name])]
         if not started and "/" in program.value:
             started = [Launch(file=program, parameters=argv, by_first_line=True)]
         wraps = name in WRAPPERS and any(launch.argv for launch in started)
@@ -164,7 +167,7 @@ class Calls:
             args=tuple(arg.text for arg in args),
             impacts=tuple(self._impacts(changes(name, args), state, frame, name)),
             has_text=not wraps,
-            passes_on=(wraps and name in PLAIN) or any(launch.construct for launch in started),
+            passes_on=wraps and name in PLAIN,
             vague=not all(arg.known for arg in args),
             public_name=program.written or name,
             wraps=wraps,

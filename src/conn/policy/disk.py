@@ -3,11 +3,11 @@
 import os
 import stat
 from collections.abc import Sequence
-from functools import cached_property
 
 from conn.commands.arguments import FRESH, UNKNOWN, Arg, Stream, is_known
 from conn.policy.action import Impact
 from conn.policy.context import Context
+from conn.policy.lazy import lazy
 from conn.policy.state import Frame, State, Value
 
 # The home directory on another machine, as an absolute path.
@@ -39,19 +39,22 @@ class Disk:
         self.refilled: set[str] = set()
         self.written: dict[str, Stream] = {}
         self._folders: set[str] = set()
+        self._real: dict[str, str] = {}
         self._globs: dict[tuple[str, str], list[str] | None] = {}
 
-    @cached_property
+    @lazy
     def home(self) -> str:
         return self.real(self.context.env.get("HOME") or os.path.expanduser("~"))
 
-    @cached_property
+    @lazy
     def temporary_folders(self) -> list[str]:
         return list({*_TEMPORARY, self.real(self.temp)})
 
     def real(self, path: str) -> str:
-        local = self.context.verified
-        return os.path.realpath(path) if local and path[:1] == "/" else os.path.normpath(path)
+        if path not in self._real:
+            local = self.context.verified and path.startswith("/")
+            self._real[path] = os.path.realpath(path) if local else os.path.normpath(path)
+        return self._real[path]
 
     def is_folder(self, path: str) -> bool:
         if UNKNOWN in path:
@@ -80,9 +83,8 @@ class Disk:
             first = min(at for at, char in enumerate(arg.value + "*") if char in "*?[(")
             last = arg.value.rpartition("/")[2]
             # The last name tells whether these are caches, and whether they are everything.
-            return [
-                arg.value[:first] + UNKNOWN + (f"/{last}" if "/" in arg.value[first:] else last)
-            ]
+            rest = f"/{last}" if "/" in arg.value[first:] else last
+            return [(arg.value[:first] or "./") + UNKNOWN + rest]
         return found or [arg.value]
 
     def spread(self, args: Sequence[Arg], state: State, frame: Frame) -> Value:

@@ -9,7 +9,7 @@ from conn.policy.disk import REMOTE_HOME, Disk, is_within
 from conn.policy.repository import work_tree_of
 from conn.policy.survey import Survey
 
-_CACHE_NAME = re.compile(
+_CACHE_NAME = (
     r"node_modules|__pycache__|htmlcov|CMakeFiles|CMakeCache\.txt|DerivedData|Thumbs\.db"
     r"|\.(pytest_cache|mypy_cache|ruff_cache|hypothesis|tox|nox|eggs|pytype|pyre|coverage(\..+)?"
     r"|next|nuxt|turbo|vite|svelte-kit|angular|astro|docusaurus|parcel-cache|sass-cache|nyc_output"
@@ -18,11 +18,12 @@ _CACHE_NAME = re.compile(
     r"|.*\.(py[co]|py\[c?od?\]|egg-info|tsbuildinfo|o)"
 )
 # Under the home directory.
-_USER_CACHE = re.compile(
+_USER_CACHE = (
     r"/((\.cache|Library/Caches)/(pip|uv|pypoetry|pre-commit|go-build|[yY]arn|pnpm|node-gyp|ccache"
     r"|typescript|composer|Homebrew|ms-playwright|Cypress)|\.npm/_(cacache|npx|logs)"
     r"|\.gradle/caches|\.cargo/registry)(/|$)"
 )
+_SYSTEM_CACHES = ("/var/lib/apt/lists", "/var/cache/apt", "/var/cache/apk")
 _SECONDS = 0.2
 
 
@@ -32,17 +33,19 @@ def is_disposable(impact: Impact, disk: Disk) -> bool:
 
 def _is_cache(impact: Impact, disk: Disk) -> bool:
     search = impact.change.path.search
-    if search and search.names and all(map(_CACHE_NAME.fullmatch, search.names)):
+    if search and search.names and all(re.fullmatch(_CACHE_NAME, name) for name in search.names):
         return True
     path = impact.path
+    if any(is_within(path, folder) for folder in _SYSTEM_CACHES):
+        return True
     home = REMOTE_HOME if impact.change.remote else disk.home
-    if is_within(path, home) and _USER_CACHE.match(path, len(home)):
+    if is_within(path, home) and re.match(_USER_CACHE, path[len(home) :]):
         return True
     # A cache in which the person works, or lives, is not one.
     lived_in = [] if impact.change.remote else [disk.real(disk.context.cwd), home]
     names = path.rstrip("/").split("/")
     return any(
-        _CACHE_NAME.fullmatch(name)
+        re.fullmatch(_CACHE_NAME, name)
         # "x.o" names a file, not a folder with things in it.
         and (at == len(names) - 1 or not name.endswith(".o"))
         and not any(is_within(folder, "/".join(names[: at + 1])) for folder in lived_in)
@@ -66,5 +69,5 @@ def _is_scratch(impact: Impact, disk: Disk) -> bool:
         return False
     if os.path.islink(path) or not os.path.isdir(path):
         return True
-    inside = Survey(path, _SECONDS, lambda entry: not _CACHE_NAME.fullmatch(entry.name))
+    inside = Survey(path, _SECONDS, lambda entry: not re.fullmatch(_CACHE_NAME, entry.name))
     return all(entry.name != ".git" for entry in inside) and inside.complete

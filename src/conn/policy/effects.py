@@ -11,13 +11,13 @@ from conn.policy.disk import REMOTE_HOME, Disk, is_within
 from conn.policy.disposable import is_disposable
 from conn.policy.repository import Git, work_tree_of
 
-_SYSTEM_FOLDER = re.compile(
+_SYSTEM_FOLDER = (
     r"/|/(private/)?(etc|var)|/var/lib|/usr/(s?bin|lib(32|64|exec)?|local|share|include)"
     r"|/(s?bin|boot|dev|home|lib(32|64)?|opt|proc|root|run|srv|sys|usr|mnt|media|nix|snap)"
     r"|/(Applications|Library|System|Users|Volumes|private)"
 )
-_SYSTEM_FILE = re.compile(r"/((private/)?etc|boot|proc|sys|(usr/)?s?bin|System)/")
-_DISK = re.compile(
+_SYSTEM_FILE = r"/((private/)?etc|boot|proc|sys|(usr/)?s?bin|System)/"
+_DISK = (
     r"/dev/([shv]d[a-z\x01]|xvd|nvme|mmcblk|r?disk|mapper/|md[\d/]|dm-|loop\d|nbd|zvol/|mtd|k?mem$"
     r"|root$|\x01)"
 )
@@ -50,7 +50,7 @@ class Effects:
 
     def _by_place(self, impact: Impact) -> list[str]:
         change, path = impact.change, impact.path
-        if _DISK.match(path) or (impact.status and stat.S_ISBLK(impact.status.st_mode)):
+        if re.match(_DISK, path) or (impact.status and stat.S_ISBLK(impact.status.st_mode)):
             return ["write-device"]
         removes = change.effect in ("delete", "move") and change.recursive and not change.harmless
         whole = impact.emptied or (path if impact.known else None)
@@ -59,14 +59,14 @@ class Effects:
         ):
             return ["wipe"]
         makes_nothing = change.effect == "create" and impact.exists
-        if _SYSTEM_FILE.match(path) and not makes_nothing:
+        if re.match(_SYSTEM_FILE, path) and not makes_nothing:
             return ["system-change"]
-        is_vital = change.effect == "permissions" and _SYSTEM_FOLDER.fullmatch(path)
+        is_vital = change.effect == "permissions" and re.fullmatch(_SYSTEM_FOLDER, path)
         return ["system-change"] if is_vital else []
 
     def _is_vital(self, path: str | None, impact: Impact) -> bool:
         home = REMOTE_HOME if impact.change.remote else self._disk.home
-        return bool(path and (_SYSTEM_FOLDER.fullmatch(path) or is_within(home, path)))
+        return bool(path and (re.fullmatch(_SYSTEM_FOLDER, path) or is_within(home, path)))
 
     def _loss(self, impact: Impact) -> str | None:
         """The effect that holds unless the path is disposable or git has what is in it."""

@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from contextlib import suppress
 
 from conn.policy.context import Context
 from conn.policy.disk import Disk
@@ -68,8 +69,9 @@ class _Facts:
             return target._replace(losses=tuple(in_git))
         if is_folder:
             target = self._counted(target)
-        elif loses and os.path.isfile(path) and not os.path.islink(path):
-            target = target._replace(losses=(_size(os.path.getsize(path)),))
+        elif loses:
+            with suppress(OSError):
+                target = target._replace(losses=(_size(os.lstat(path).st_size),))
         return target._replace(losses=(*target.losses, *in_git) if asks else ())
 
     def _counted(self, target: Target) -> Target:
@@ -119,7 +121,7 @@ class _Facts:
             losses += self._commits(tree, "--branches", "HEAD")
             stashes = self._git.rows(tree, "log", "-z", "--format=%h", "-g", "refs/stash", "--")
             losses += _count(len(stashes or ()), "stashed change")
-        elif goal := re.search(r"\breset\b.*\s([\w@][^\s<>|&;$`]*)", segment.text):
+        elif goal := re.search(r"\breset\b.*\s([\w@][^\s<>|&;$`]*)(\s|$)", segment.text):
             losses += self._commits(tree, "HEAD", f"^{goal[1]}")
         return losses
 

@@ -1,12 +1,12 @@
 """What the policy has to say about the actions of one segment."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 from conn.commands.tools import is_dry_run, without_global_options
-from conn.policy.action import Action, Impact
+from conn.policy.action import Action, Impact, Step
 from conn.policy.effects import Effects
+from conn.policy.lazy import lazy
 from conn.policy.model import Policy, Rule
 from conn.policy.protected import Protection
 from conn.policy.verdict import Verdict
@@ -33,21 +33,21 @@ class Matcher:
     def __init__(self, action: Action, effects: Effects) -> None:
         self._action, self._effects = action, effects
 
-    @cached_property
+    @lazy
     def _args(self) -> set[str]:
         name, args = self._action.name or "", self._action.args
         return {" ".join(args), " ".join(without_global_options(name, args))}
 
-    @cached_property
+    @lazy
     def _impacts(self) -> Sequence[Impact]:
         action = self._action
         return [i for i in action.impacts if i.known] if action.body else action.impacts
 
-    @cached_property
+    @lazy
     def _effects_had(self) -> set[str]:
         return self._effects.of(self._impacts)
 
-    @cached_property
+    @lazy
     def _only_rehearses(self) -> bool:
         return is_dry_run(self._action.name or "", self._action.args)
 
@@ -78,13 +78,11 @@ class Matcher:
         return [*self._args, *action.environment, *text] if rule.commands else text
 
 
-def findings(
-    actions: Sequence[Action], policy: Policy, effects: Effects, protection: Protection
-) -> list[Finding]:
+def findings(step: Step, policy: Policy, effects: Effects, protection: Protection) -> list[Finding]:
     """In the order in which they count."""
     found: list[Finding] = []
     unruled: list[Action] = []
-    for action in actions:
+    for action in step.actions:
         by_rules, allowed = _by_rules(action, policy, effects)
         found += by_rules
         for impact in action.impacts:
@@ -99,10 +97,14 @@ def findings(
             found.append(Finding((_OPAQUE, 0), policy.opaque, label, action))
         elif not action.passes_on and not by_rules:
             unruled.append(action)
-    if unruled and policy.default != "allow" and not found:
+    own = [f.order[0] for f in found if f.action.text == step.text and not f.action.body]
+    if unruled and policy.default != "allow" and not own:
         name = unruled[0].public_name
         label = f"no rule for {name}" if name else "no rule matched"
         found.append(Finding((_DEFAULT, 0), policy.default, label, unruled[0]))
+    if _CONFIRM in own:
+        return sorted(found, key=lambda finding: finding.order)
+    # A question about an inner command must not soften an `opaque` or a `default` that denies.
     return sorted(found, key=lambda finding: (finding.verdict != "deny", finding.order))
 
 
@@ -110,10 +112,12 @@ def _by_rules(action: Action, policy: Policy, effects: Effects) -> tuple[list[Fi
     """The findings, and whether an `allow` rule ended the search."""
     matcher = Matcher(action, effects)
     found: list[Finding] = []
-    # A pack goes from the particular to the general, so only its first match is of use.
+    # A pack goes from the particular to the general, so its first match for a command is enough.
     packs: set[str | None] = set()
     for rank, rule in policy.rules_for(action.name):
-        if (rule.pack and rule.pack in packs) or not matcher.matches(rule):
+        if rule.effects and not action.impacts:
+            continue
+        if (rule.pack and rule.commands and rule.pack in packs) or not matcher.matches(rule):
             continue
         if rule.verdict == "allow":
             return found, True

@@ -25,11 +25,11 @@ MAX_SCRIPT_BYTES = 256 * 1024
 _MAX_BODIES = 8
 # All the shell text that one line may lead to.
 _MAX_TEXT = 2 * 1024 * 1024
-_ACTIVATES = re.compile(r"(^|/)(activate(\.\w+)?|conda\.sh|nvm\.sh|\.cargo/env)$")
+_ACTIVATES = r"(^|/)(activate(\.\w+)?|conda\.sh|nvm\.sh|\.cargo/env)$"
 # Made by autoconf, and full of the removal of its own scratch files.
 _GENERATED = ("configure", "config.status", "libtool")
 _DOWNLOADED = "is downloaded by this line"
-_FIRST_LINE = re.compile(r"#!\s*(?:\S*/env\s+(?:-\S+\s+)*|\S*/)(\w+)")
+_FIRST_LINE = r"#!\s*(?:\S*/env\s+(?:-\S+\s+)*|\S*/)(\w+)"
 
 
 class TooMuchCode(ParseError):
@@ -59,6 +59,8 @@ def record(frame: Frame, action: Action) -> None:
 def _parsed(text: str, syntax: nodes.Syntax) -> nodes.Block | None:
     try:
         return parse(text, syntax=syntax)
+    except TooDeep:
+        raise
     except ParseError:
         return None
 
@@ -106,7 +108,7 @@ class Inner:
         outcome, unseen = None, "is not known"
         if launch.file:
             outcome, unseen = self._file(launch, launch.file, state, frame)
-        elif launch.script:
+        elif launch.script and not (launch.construct and _is_all_unknown(launch.script)):
             outcome, unseen = self._text(launch.script, state, frame), "cannot be parsed"
             if outcome is None:
                 record(frame, Action(launch.script.text, passes_on=True))
@@ -126,8 +128,8 @@ class Inner:
     def _program(
         self, language: str, code: Arg, outer: Action, state: State, frame: Frame
     ) -> str | None:
-        if not code.value.strip(UNKNOWN + " \n"):
-            return "is not known" if not code.known else None
+        if _is_all_unknown(code):
+            return "is not known"
         if language != "python":
             return "may delete, write or run" if looks_risky(language, code.value) else None
         from conn.commands.python_code import danger
@@ -154,8 +156,9 @@ class Inner:
     def _file(
         self, launch: Launch, file: Arg, state: State, frame: Frame
     ) -> tuple[Outcome | None, str]:
-        quiet = Outcome(state, state)
-        if launch.same_shell and _ACTIVATES.search(file.value):
+        # The line's own variables are taken to survive; those from outside may have changed.
+        quiet = Outcome(state._replace(blind=True), None)
+        if launch.same_shell and re.search(_ACTIVATES, file.value):
             return quiet, ""
         if not self._look_inside or frame.remote or len(frame.entered) >= _MAX_BODIES:
             return None, "was not read"
@@ -168,12 +171,13 @@ class Inner:
         path, content = next((pair for pair in found if pair[1]), found[0])
         if content is None or path in frame.entered:
             # Nothing is there to run, but it may yet be made.
-            return Outcome(state.blinded(), state), ""
+            return quiet, ""
         if content.downloaded:
             return None, _DOWNLOADED
-        text = content.content.value
+        # Items of arrays are not followed, and this is how a script finds its own folder.
+        text = content.content.value.replace("${BASH_SOURCE[0]", "${BASH_SOURCE")
         if launch.by_first_line:
-            first = _FIRST_LINE.match(text)
+            first = re.match(_FIRST_LINE, text)
             if "\0" in text or (text.startswith("#!") and not (first and first[1] in SHELLS)):
                 return quiet, ""
             frame = frame._replace(syntax=SHELLS[first[1]] if first else "bash")
@@ -184,7 +188,7 @@ class Inner:
             body=Body(file.public, text), entered=(*frame.entered, path), returns=returns
         )
         named = state.setting({"BASH_SOURCE": (file.value,)})
-        outcome = self._text(content.content, named, inside)
+        outcome = self._text(content.content._replace(value=text), named, inside)
         return outcome and _returned(outcome, returns), "cannot be parsed"
 
     def _content(self, path: str) -> Stream | None:
@@ -258,6 +262,10 @@ class Inner:
         tree = _parsed(text, frame.syntax) if text and len(text) <= MAX_SCRIPT_BYTES else None
         found = [node for node in tree.commands if isinstance(node, nodes.Function)] if tree else []
         return found[0].body if found else None
+
+
+def _is_all_unknown(code: Arg) -> bool:
+    return code.value.strip() == UNKNOWN
 
 
 def _returned(outcome: Outcome, returns: list[State]) -> Outcome:

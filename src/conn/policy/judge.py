@@ -22,7 +22,7 @@ CANNOT_PARSE = "cannot parse"
 MAX_BYTES = 256 * 1024
 
 _SEVERITY = {"allow": 0, "confirm": 1, "deny": 2}
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_CONTROL = "[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]"
 
 
 def judge(line: str, policy: Policy, context: Context) -> Judgement:
@@ -30,7 +30,7 @@ def judge(line: str, policy: Policy, context: Context) -> Judgement:
     if len(line) > MAX_BYTES or len(line.encode(errors="replace")) > MAX_BYTES:
         cause = f"is longer than {MAX_BYTES // 1024} KiB. Write the text to a file in parts."
         return _whole(line, "deny", CANNOT_PARSE, f"The line {cause}")
-    if control := _CONTROL.search(line):
+    if not line.isprintable() and (control := re.search(_CONTROL, line)):
         cause = f"holds the control character {visible(control[0])}. Write it as an escape: $'\\r'."
         return _whole(line, "deny", CANNOT_PARSE, f"The line {cause}")
     ways = [True] if context.comments or "#" not in line else [True, False]
@@ -81,7 +81,7 @@ class _Trial:
 
     def _ruled(self, step: Step) -> tuple[Segment, Finding | None]:
         """The segment, and the finding that stops it."""
-        found = findings(step.actions, self.policy, self.effects, self.protection)
+        found = findings(step, self.policy, self.effects, self.protection)
         allowed = self.context.allowed_labels if self.context.verified else ()
         stops = [finding for finding in found if finding.verdict != "allow"]
         standing = [f for f in stops if f.verdict == "deny" or f.label not in allowed]
@@ -90,7 +90,8 @@ class _Trial:
         return (segment, first) if standing else (segment._replace(verdict="allow"), None)
 
     def _on_whole_text(self) -> Finding | None:
-        found = findings([Action(self.line)], self.policy, self.effects, self.protection)
+        whole = Step(self.line, [Action(self.line)])
+        found = findings(whole, self.policy, self.effects, self.protection)
         return next((finding for finding in found if finding.source), None)
 
     def _unparsed(self, error: ParseError) -> Judgement:

@@ -4,17 +4,19 @@ import os
 import re
 import stat
 import sys
+import unicodedata
 from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from conn.policy.action import Impact
 from conn.policy.disk import REMOTE_HOME, Disk, is_within
+from conn.policy.lazy import lazy
 from conn.policy.model import Policy
 from conn.policy.survey import Survey
 
-_WILDCARD = re.compile(r"[*?\[{]")
-_HOME = re.compile(r"(~|\$HOME|\$\{HOME\})(?=/|$)")
+_WILDCARD = r"[*?\[{]"
+_HOME = r"(~|\$HOME|\$\{HOME\})(?=/|$)"
 _SECONDS = 0.5
 
 
@@ -34,7 +36,8 @@ class _Guard(NamedTuple):
 
 
 def _folded(path: str) -> str:
-    """The usual file system of macOS does not tell capitals from small letters."""
+    """One spelling of accents; and macOS does not tell capitals from small letters."""
+    path = unicodedata.normalize("NFC", path)
     return path.lower() if sys.platform == "darwin" else path
 
 
@@ -81,38 +84,42 @@ class Protection:
             self.in_doubt, self._seconds_left = True, 0
         return found
 
-    @cached_property
+    @lazy
     def _local_guards(self) -> list[_Guard]:
-        written = self._guards(self._disk.home)
-        real = self._disk.real
         # A protected folder may be a symlink, or lie behind one: both names are protected.
-        entries = [os.path.split(guard.base) for guard in written]
-        return list(
-            dict.fromkeys(
-                guard._replace(base=base)
-                for guard, (folder, name) in zip(written, entries, strict=True)
-                for base in (os.path.join(real(folder), name), real(guard.base))
-            )
-        )
+        guards = []
+        for guard in self._guards(self._disk.home):
+            folder, name = os.path.split(guard.base)
+            entry = os.path.join(self._disk.real(folder), name)
+            guards.append(guard._replace(base=entry))
+            if os.path.islink(entry):
+                guards.append(guard._replace(base=self._disk.real(entry)))
+        return guards
 
-    @cached_property
+    @lazy
     def _remote_guards(self) -> list[_Guard]:
-        home = self._disk.context.env.get("HOME", REMOTE_HOME)
-        return self._guards(REMOTE_HOME) + self._guards(home)
+        home = self._disk.context.env.get("HOME", "").rstrip("/") or REMOTE_HOME
+        here = self._guards(home)
+        return here + [
+            guard._replace(base=REMOTE_HOME + guard.base[len(home) :])
+            for guard in here
+            if is_within(guard.base, home)
+        ]
 
     def _guards(self, home: str) -> list[_Guard]:
         guards = [_guard(g, source, home) for g, source in self._policy.protected_sources.items()]
         return [*guards, _Guard("the configuration directory", self._disk.context.config_dir, "")]
 
 
+@lru_cache(maxsize=1024)
 def _guard(glob: str, source: str, home: str) -> _Guard:
     start = "/"
-    if found := _HOME.match(glob):
+    if found := re.match(_HOME, glob):
         start, glob = home, glob[found.end() :]
     elif not glob.startswith("/"):
         # No target is relative, so a relative glob holds in every folder.
         glob = "**/" + glob.removeprefix("./").removeprefix("**/")
     names = glob.rstrip("/").removesuffix("/**").strip("/").split("/")
-    fixed = next((at for at, name in enumerate(names) if _WILDCARD.search(name)), len(names))
+    fixed = next((at for at, name in enumerate(names) if re.search(_WILDCARD, name)), len(names))
     base = os.path.normpath(os.path.join(start, *names[:fixed]))
     return _Guard(source, base, "/".join(names[fixed:]))

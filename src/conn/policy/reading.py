@@ -23,7 +23,7 @@ _NOT_SHELLS = frozenset(
      "gdb", "lldb", "bc", "vi", "vim", "nvim", "nano", "emacs", "less", "more", "man"]
 )  # fmt: skip
 # How those programs hand a line to a shell.
-_SHELL_ESCAPE = re.compile(r"\s*(?:\\!|:?!|\.shell |\.system |system |shell )(.+)", re.DOTALL)
+_SHELL_ESCAPE = r"\s*(?:\\!|:?!|\.shell |\.system |system |shell )((?s:.+))"
 # Behind ssh there may be a database client that we cannot see.
 _LOOKS_LIKE_SQL = r"(?i)\s*(drop \w|delete from |truncate [^-]|update \S+ set |alter table )"
 
@@ -43,7 +43,7 @@ def read(
     statements = typed_statements(program, line) if program else None
     if program and (statements is not None or program in _NOT_SHELLS or language_of(program)):
         actions = [Action(line), *_as_actions(statements or [], line)]
-        if escape := _SHELL_ESCAPE.match(line):
+        if escape := re.match(_SHELL_ESCAPE, line):
             inner = _as_shell(escape[1], context, disk, effects, look_inside, comments)
             actions += [action for step in inner.steps for action in step.actions]
         return Reading([Step(line, actions)])

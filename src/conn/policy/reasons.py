@@ -15,6 +15,7 @@ _FILTERS = frozenset(
 )
 _OPAQUE_ADVICE = {
     "shell reading a pipe": "Save the script to a file, read it, then run the file.",
+    "shell reading a file": "Copy the script there, or write its commands out.",
     "downloaded script": "Download it first, read it, then run it.",
     "computed command": "Write the command's name out.",
     "history expansion": "Put the ! in single quotes, or write the command out.",

@@ -1,10 +1,16 @@
 """Regular expressions in Rust's syntax, which match in linear time."""
 
+import unicodedata
 from collections.abc import Callable
 
 
 class RegexError(Exception):
     """The text is not a regular expression."""
+
+
+def _composed(text: str) -> str:
+    """An accent may be saved as part of its letter or apart from it; both must match."""
+    return unicodedata.normalize("NFC", text)
 
 
 class Regex:
@@ -23,13 +29,13 @@ class Regex:
         """Whether the expression matches anywhere in `subject`."""
         if not subject.isascii():
             # The engine says "no match" to a lone surrogate, as a file's name may hold.
-            subject = subject.encode(errors="replace").decode()
+            subject = _composed(subject.encode(errors="replace").decode())
         return (self._matches or self.compile())(subject)
 
     def compile(self) -> Callable[[str], bool]:
         from conn.policy.regex_engine import SchemaError, SchemaValidator
 
-        schema = {"type": "str", "pattern": self.text, "regex_engine": "rust-regex"}
+        schema = {"type": "str", "pattern": _composed(self.text), "regex_engine": "rust-regex"}
         try:
             self._matches = SchemaValidator(schema).isinstance_python
         except SchemaError as error:

@@ -42,7 +42,8 @@ class State(NamedTuple):
         return self._replace(functions={**kept, name: (body, source)})
 
     def blinded(self) -> "State":
-        return self._replace(variables={}, exported=frozenset(), blind=True)
+        kept = {name: self.variables[name] for name in ("0", "@") if name in self.variables}
+        return self._replace(variables=kept, exported=frozenset(), blind=True)
 
     def for_child(self) -> "State":
         """As a shell that this one starts sees it."""

@@ -12,18 +12,18 @@ from conn.policy.disk import MAX_PATH, REMOTE_HOME, Disk, parents
 from conn.policy.repository import work_tree_of
 from conn.policy.state import ELSEWHERE, Frame, State
 
-_STREAM = re.compile(
+_STREAM = (
     r"/dev/(null|zero|full|u?random|std(in|out|err)|tty|console|clipboard|(fd|pts|tcp|udp)/.*)"
     r"|/proc/(self|\d+)/fd/\d+"
 )
-_EVERYTHING = re.compile(r"\x01?(\.?\*+|\.\[[!^]\.\]\*|\.?\?+\*|\*\.\*)")
+_EVERYTHING = r"\x01?(\.?\*+|\.\[[!^]\.\]\*|\.?\?+\*|\*\.\*)"
 _SURELY_FOLDERS = (".", "..", "~", "/tmp")
 _MAX_MERGED = 2000
 
 
 def resolve(change: Change, state: State, frame: Frame, disk: Disk) -> list[Impact]:
     path = change.path
-    is_stream = _STREAM.fullmatch(path.value) or path.text.startswith(">(")
+    is_stream = re.fullmatch(_STREAM, path.value) or path.text.startswith(">(")
     if not path.value or (is_stream and change.effect in ("overwrite", "write", "create")):
         return []
     if change.remote:
@@ -56,12 +56,15 @@ class _Resolver:
             change = change._replace(recursive=change.recursive or not arg.search.narrowed)
             for root in self._paths(arg.search.root):
                 yield self._impact(root, change)
+        elif change.archive:
+            for folder in self._paths(arg):
+                yield from self._unpacked(folder, *change.archive)
         elif change.sources:
             yield from self._arrivals()
         elif change.effect in ("discard", "clean"):
             yield from (self._impact(self._pathspec(path), change) for path in self._paths(arg))
         else:
-            everything = _EVERYTHING.fullmatch(arg.value.rstrip("/").rpartition("/")[2])
+            everything = re.fullmatch(_EVERYTHING, arg.value.rstrip("/").rpartition("/")[2])
             for path in self._paths(arg):
                 impact = self._impact(path, change)
                 if arg.pattern and everything:
@@ -101,6 +104,27 @@ class _Resolver:
                 yield from self._arrival(source, f"{destination.rstrip('/')}/{name}")
             else:
                 yield self._impact(f"{destination}/{FRESH}", change)
+
+    def _unpacked(self, folder: str, archive: Arg, levels: int) -> Iterator[Impact]:
+        from conn.policy.archives import names_in
+
+        change = self.change
+        yield self._impact(folder, change._replace(effect="write"))
+        if self._is_bare(folder):
+            return
+        names = names_in(self._paths(archive)[0]) if self.local else None
+        if names is None and change.effect == "overwrite":
+            yield self._impact(f"{folder}/{UNKNOWN}", change)
+        paths = {}
+        for name in names or ():
+            path = folder
+            # Only what is there can be replaced: of the rest, the first new name is enough.
+            for part in name.strip("/").split("/")[levels:]:
+                path = f"{path}/{part}"
+                if not os.path.isdir(path):
+                    paths[path] = self._impact(path, change._replace(effect="overwrite"))
+                    break
+        yield from paths.values()
 
     def _is_bare(self, folder: str) -> bool:
         """Whether nothing that arrives in the folder can replace anything."""
@@ -153,7 +177,7 @@ class _Resolver:
         if name in ("", ".", ".."):
             entry = real = os.path.realpath(path)
         else:
-            entry = os.path.join(os.path.realpath(folder), name)
+            entry = os.path.join(self.disk.real(folder), name)
             real = os.path.realpath(entry) if change.follows and os.path.islink(entry) else entry
         exists: bool | None
         try:
@@ -181,10 +205,13 @@ class _Resolver:
             known = os.path.realpath(folder) if self.local else os.path.normpath(folder)
             path = os.path.join(known, rest)
         arg = change.path
-        return Impact(change, path, arg.text, arg.public, path)
+        return Impact(change, path, arg.text, self.frame.secret or arg.public, path)
 
     def _public(self, shown: str) -> str:
+        if self.frame.secret:
+            return self.frame.secret
         args = [self.change.path, *self.change.sources]
+        args += self.change.archive[:1] if self.change.archive else ()
         relative = not self.change.path.value.startswith("/")
         private = any(arg.written for arg in args) or (self.private_cwd and relative)
         return self.change.path.public if private else shown

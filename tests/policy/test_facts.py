@@ -1,0 +1,94 @@
+"""What the card says would be lost."""
+
+import pytest
+
+from conn.policy.facts import with_facts
+
+
+def segment(place, line):
+    return with_facts(place.judge(line), place.context()).segments[0]
+
+
+@pytest.fixture(autouse=True)
+def no_hurry(monkeypatch):
+    monkeypatch.setattr("conn.policy.facts._SECONDS", 60)
+    monkeypatch.setattr("conn.policy.facts._SECONDS_TO_COUNT", 30)
+
+
+@pytest.mark.parametrize(
+    ("line", "losses"),
+    [
+        ("rm -r lib", ("3 files, 69 B", "1 uncommitted file", "1 untracked file")),
+        ("rm todo.txt", ("16 B", "untracked")),
+        ("echo > lib/edited.py", ("16 B", "uncommitted changes")),
+        ("git reset --hard", ("1 uncommitted file",)),
+        ("git checkout .", ("1 uncommitted file",)),
+        ("git clean -fd exports", ("1 untracked file",)),
+        ("rm README.md", ()),
+    ],
+)
+def test_losses(shared, line, losses):
+    assert segment(shared, line).targets[0].losses == losses
+
+
+def test_a_folder_is_counted_to_its_depth(shared):
+    (target,) = segment(shared, "rm -r lib").targets
+    assert (target.exists, target.git_repo, target.entries) == (True, False, 4)
+    assert not target.entries_capped
+
+
+def test_a_repository_has_commits_and_stashes_to_lose(place):
+    place.git("stash")
+    for line in ("rm -rf ../shop", "rm -rf .git"):
+        assert {"1 unpushed commit", "1 stashed change"} <= set(
+            segment(place, line).targets[0].losses
+        )
+    assert segment(place, "rm -rf ../shop").targets[0].git_repo
+    place.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    assert "1 unpushed commit" not in segment(place, "rm -rf .git").targets[0].losses
+
+
+def test_a_reset_loses_the_commits_that_it_leaves(place):
+    place.git("commit", "-qam", "More")
+    for line in (
+        "git reset --hard HEAD~1",
+        "git reset HEAD^ --hard 2>&1",
+        "git reset -q --hard @~",
+    ):
+        assert segment(place, line).targets[0].losses == ("1 unpushed commit",)
+
+
+def test_ignored_files_count_only_when_they_would_go(place):
+    place.write(".git/info/exclude", "exports\n")
+    assert "1 ignored path" in segment(place, "git clean -fdx").targets[0].losses
+    assert "1 ignored path" not in segment(place, "git clean -fd").targets[0].losses
+
+
+def test_a_work_tree_inside_a_target(place):
+    place.write("dist/fork/.git/HEAD", "x")
+    assert "holds 1 git work tree" in segment(place, "rm -r dist").targets[0].losses
+
+
+def test_a_mount_inside_a_target(shared):
+    losses = segment(shared, "chmod -R 700 /dev").targets[0].losses
+    assert "is a mount point" in losses
+
+
+def test_counting_stops_at_its_deadline(shared, monkeypatch):
+    monkeypatch.setattr("conn.policy.facts._SECONDS_TO_COUNT", -1)
+    (target,) = segment(shared, "rm -r lib").targets
+    assert (target.entries, target.entries_capped) == (1, True)
+
+
+def test_a_target_that_vanished_meanwhile(place):
+    judgement = place.judge("rm todo.txt")
+    (place.shop / "todo.txt").unlink()
+    assert with_facts(judgement, place.context()).verdict == "confirm"
+
+
+def test_the_kubectl_context(place):
+    place.write("../.kube/config", "apiVersion: v1\ncurrent-context: prod-eu\n")
+    place.write("other", 'current-context: "lab"\n')
+    for options, name in [("", "prod-eu"), ("--context dev", "dev"), ("--kubeconfig other", "lab")]:
+        notes = segment(place, f"kubectl delete ns a {options}").notes
+        assert notes == (f"kubectl context: {name}",)

@@ -1,0 +1,79 @@
+"""Lines for another machine or another program."""
+
+import pytest
+
+from conn.policy.facts import with_facts
+
+
+@pytest.fixture
+def says(shared):
+    return lambda line, policy=None, program="ssh", **changes: shared.says(
+        line, policy, verified=False, program=program, **changes
+    )
+
+
+@pytest.mark.parametrize(
+    ("line", "verdict"),
+    [
+        ("ps aux | grep api | head -3", "allow"),
+        ("make 2>/dev/null >> log; rm -rf node_modules; git checkout main", "allow"),
+        ("rm README.md", "confirm: delete files"),
+        ("echo a > new.txt", "confirm: overwrite file"),
+        ("git checkout README.md", "confirm: discard uncommitted changes"),
+        ("rm keys/id_rsa", "confirm: delete files"),
+        ("source env.sh", "confirm: opaque: source"),
+        ("rm ~/.ssh/id_rsa", "deny: protected path"),
+        ("cd $HOME/.ssh && : > config", "deny: protected path"),
+        ("rm -rf ~/", "deny: wipe home or system directory"),
+        ("rm -rf /*", "deny: wipe home or system directory"),
+        ("ls; rm a", "deny: run dangerous commands alone"),
+        ("drop table orders;", "confirm: drop table or column"),
+    ],
+)
+def test_a_remote_shell(says, line, verdict):
+    assert says(line) == verdict
+
+
+def test_the_configuration_directory_is_protected_as_written(says):
+    assert says("rm ~/.conn/policy.yaml", "default: allow") == "deny: protected path"
+
+
+def test_nothing_is_looked_up_here(shared, monkeypatch):
+    def refuse(*args, **options):
+        raise AssertionError(f"looked up {args}")
+
+    line = "cd -P lib; cp -r *.py ~root/a; tar xf a.tar; ./go.sh; git checkout .; rm -r /tmp/a $X"
+    context = shared.context(verified=False, shell=shared.live(silent=True))
+    shared.judge(line, verified=False)  # Loads what is imported late.
+    with monkeypatch.context() as patch:
+        for name in ("os.stat", "os.lstat", "os.scandir", "subprocess.run", "pwd.getpwnam"):
+            patch.setattr(name, refuse)
+        judgement = with_facts(shared.judge(line, verified=False, shell=context.shell), context)
+    targets = [target for segment in judgement.segments for target in segment.targets]
+    assert {target.exists for target in targets} == {None}
+
+
+def test_session_allows_are_neither_honoured_nor_offered(shared):
+    judgement = shared.judge("rm -r a", verified=False, allowed_labels={"recursive delete"})
+    assert (judgement.verdict, judgement.can_allow) == ("confirm", False)
+
+
+@pytest.mark.parametrize(
+    ("program", "line", "verdict"),
+    [
+        ("psql", "select count(*) from a where b > 1; select 'it''s';", "allow"),
+        ("psql", "select 1; drop table a;", "confirm: drop table or column"),
+        ("psql", "\\! rm -rf ~", "deny: wipe home or system directory"),
+        ("mysql", "select * from a where note = 'drop table a'", "allow"),
+        ("redis-cli", "flushall", "confirm: flush Redis"),
+        ("python3.12", "print([n for n in range(3) if n > 1])", "allow"),
+        ("vim", ":wq!", "allow"),
+    ],
+)
+def test_lines_that_are_not_shell(says, program, line, verdict):
+    assert says(line, program=program) == verdict
+
+
+@pytest.mark.parametrize("program", ["psql", "sqlite3", "python3", "node"])
+def test_patterns_apply_to_the_whole_text(says, plain, program):
+    assert says("run(1); DROP TABLE a; --", plain, program) == "confirm: drop table"
