@@ -1,6 +1,8 @@
 """No ENTER without an allow or an approval of exactly that line in exactly that context."""
 
 import contextlib
+from collections import Counter
+from typing import ClassVar
 
 from hypothesis import settings
 from hypothesis import strategies as st
@@ -29,7 +31,8 @@ INDEX = st.integers(0, 2)
 class Interleavings(RuleBasedStateMachine):
     """Keeps its own account of what was granted, apart from that of `Control`."""
 
-    entered = 0
+    # How often an ENTER was delivered on each ground.
+    entered: ClassVar = Counter()
 
     @initialize(place=PLACES)
     def start(self, place):
@@ -99,7 +102,24 @@ class Interleavings(RuleBasedStateMachine):
         self.control.move(request, Event.CARRY_OUT)
         self.control.command_ended(request.id)
         self.voided = True
-        Interleavings.entered += 1
+        self.entered[request.decided_by] += 1
+
+    @rule(index=INDEX, text=TEXTS, lasting=st.booleans(), then_queue=st.booleans())
+    def agent_works_undisturbed(self, index, text, lasting, then_queue):
+        """Leads to the states that single steps seldom reach: allows, reductions, approvals."""
+        self.person_shares_again()
+        self.time_passes(3)
+        self.control.end_lease("start afresh")
+        self.voided = True
+        self.agent_submits(index, text, judged=True)
+        if self.request:
+            if lasting:
+                self.person_reduces(index)
+                self.person_decides("allow_label")
+            self.person_decides("approve")
+            if then_queue:
+                self.gate_tries_enter(None)
+                self.agent_submits(index, text, judged=True)
 
     @rule(seconds=st.sampled_from([1, 3, 61, 301, 901]))
     def time_passes(self, seconds):
@@ -168,7 +188,7 @@ class Interleavings(RuleBasedStateMachine):
 
 def test_no_enter_without_an_allow_or_an_approval():
     budget = settings(
-        max_examples=300, stateful_step_count=60, deadline=None, derandomize=True, database=None
+        max_examples=200, stateful_step_count=40, deadline=None, derandomize=True, database=None
     )
     run_state_machine_as_test(Interleavings, settings=budget)
-    assert Interleavings.entered > 20
+    assert set(Interleavings.entered) == {"policy", "human", "session_allow", "reduction"}

@@ -13,10 +13,20 @@ def view(count):
     target = {"path": "/a/漢字" * 9, "facts": ["exists"], "losses": ["2 uncommitted files"]}
     segment = {"text": "x" * 300, "verdict": "confirm", "label": "label", "notes": ["a note"]}
     return {
-        "id": "1", "kind": "command", "title": "title " * count, "risky": True,
-        "agent": "agent", "connection": "abc123", "question": None, "intent": "why " * count,
-        "environment": "ssh is in front", "can_allow": True, "can_reduce": True,
-        "targets": [target] * count, "segments": [segment] * count, "line": ["text"] * count,
+        "id": "1",
+        "kind": "command",
+        "title": "title " * count,
+        "risky": True,
+        "agent": "agent",
+        "connection": "abc123",
+        "question": None,
+        "intent": "why " * count,
+        "environment": "ssh is in front",
+        "can_allow": True,
+        "can_reduce": True,
+        "targets": [target] * count,
+        "segments": [segment] * count,
+        "line": ["text"] * count,
     }
 
 
@@ -37,7 +47,7 @@ def test_a_card_fits_and_keeps_every_heading_and_key(width, height, count):
     assert len(rows) <= height and {row_width(row) for row in rows} == {width}
     assert all(word in text for word in ("Intent", "Targets", "Verdict", "Line", "approve"))
     assert card.is_cut(height) == ("v shows all" in text or "more: v" in text)
-    assert "33" not in text
+    assert ";33m" not in text
 
 
 def test_a_narrow_banner_keeps_the_connection_the_time_and_stop():
@@ -45,4 +55,4 @@ def test_a_narrow_banner_keeps_the_connection_the_time_and_stop():
     state = {"name": "main", "reduction": reduction}
     row = status_row(state, None, Preferences(True, True, "CTRL_]"), 56)
     text = "".join(span.text for span in row)
-    assert text.split() == ["main", "·", "connection", "abc123", "·", "1:01", "left", "Ctrl-]", "s", "Stop"]
+    assert " ".join(text.split()) == "main · connection abc123 · 1:01 left Ctrl-] s Stop"

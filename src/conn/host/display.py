@@ -26,7 +26,9 @@ class _Overlay:
     def __init__(self, screen: Screen, region_top: int) -> None:
         self.under = [paint.row(screen, number) for number in range(screen.rows)]
         self.cursor = paint.cursor(screen, region_top)
+        self.cursor_row = screen.cursor[1]
         self.rows: list[Row] = []
+        self.covered = range(0)
         # None when only a redraw can bring the terminal up to date.
         self.held: bytearray | None = bytearray() if screen.between_sequences else None
 
@@ -100,7 +102,7 @@ class Display:
         self._margin.erased = False
 
     def cover(self, rows: list[Row]) -> None:
-        """Draw rows over the foot of the screen, holding output back. No rows uncover it."""
+        """Draw rows over the screen, holding output back. No rows uncover it."""
         if not (rows or self._overlay):
             return
         height = self._screen.rows
@@ -108,8 +110,12 @@ class Display:
         overlay = self._overlay = self._overlay or _Overlay(self._screen, self._margin.top - 1)
         if rows == overlay.rows:
             return
+        # At the foot, unless that would hide the prompt: it may say which machine this is.
         top = height - len(rows)
-        uncovered = b"".join(overlay.under[height - len(overlay.rows) : top])
+        if overlay.cursor_row >= max(top, len(rows)):
+            top = 0
+        before, overlay.covered = overlay.covered, range(top, top + len(rows))
+        uncovered = b"".join(overlay.under[at] for at in before if at not in overlay.covered)
         drawn = b"".join(self._drawn(top + at, row) for at, row in enumerate(rows))
         self._write(_OURS + b"\x1b[?25l" + uncovered + drawn)
         overlay.rows = rows
