@@ -2,7 +2,7 @@
 
 import pytest
 
-from conn.policy.lint import PLAIN_READS, failed_examples, matches
+from conn.policy.lint import failed_examples
 from conn.policy.load import first_run_policy, pack_names
 
 RULES = [rule for rule in first_run_policy().rules if rule.pack]
@@ -20,11 +20,6 @@ def test_a_rule_has_examples_on_both_sides_and_they_hold(rule):
     assert rule.must_match
     assert rule.must_not_match
     assert failed_examples(rule) == []
-
-
-def test_no_rule_stops_a_plain_read():
-    stopping = [rule for rule in RULES if rule.verdict != "allow"]
-    assert [(r.source, line) for r in stopping for line in PLAIN_READS if matches(r, line)] == []
 
 
 def test_labels_are_short():

@@ -178,7 +178,7 @@ def _is_throwaway(args: Sequence[str], texts: list[str]) -> bool:
     """Whether SQLite or DuckDB works on a database in memory, or on a scratch file."""
     opens_a_file = any(re.search(r"(?i)\battach\b|\.open\b", text) for text in texts)
     database = "".join(_operands(_SQLITE, args)[:1])
-    return bool(re.fullmatch(r":memory:|/tmp/[\w.-]+", database)) and not opens_a_file
+    return bool(re.fullmatch(r"(:memory:|/tmp/[\w.-]+)?", database)) and not opens_a_file
 
 
 def _read(language: str, text: str) -> list[tuple[str, str]]:

@@ -27,6 +27,7 @@ _DRY_RUNS = {
     "--dry_run": "bq",
     "--check": "ansible ansible-playbook nft",
     "--preview-only": "pulumi",
+    "--generate-cli-skeleton": "aws",
     "--what-if": "az",
     "--validate-only": "gcloud",
     "--no-execute-changeset": "aws sam",

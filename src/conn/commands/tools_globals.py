@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from conn.commands.tools_options import from_first_operand, is_listed, read
+from conn.commands.tools_options import is_listed, read
 
 # Programs that take the same command line as another.
 _SAME_AS = {
@@ -191,8 +191,18 @@ _ANYWHERE = {
     *("kubectl", "helm", "flux", "argocd", "velero", "eksctl", "terragrunt", "pulumi", "aws"),
     *("gcloud", "az", "doctl", "fly", "gh", "glab"),
 }
-# Before the subcommand, these give the next word to any option that they do not know as a switch.
-_GUESS_VALUES = {"kubectl", "helm"}
+# These take too many options before the subcommand to list, so it is told from their values by name.
+_SUBCOMMANDS = {
+    "kubectl": """get describe logs top explain diff wait auth config create apply delete replace
+        patch edit scale set rollout label annotate taint drain cordon uncordon exec run debug cp
+        rsh adm events port-forward""",
+    "helm": """list ls get status history show template lint test install upgrade rollback
+        uninstall delete del un push repo plugin dependency diff""",
+    "rclone": """ls lsd lsf lsl lsjson cat tree size check about copy copyto sync bisync move moveto
+        delete deletefile purge cleanup dedupe config backend mount serve""",
+    "restic": """snapshots ls find diff stats check list cat dump backup restore copy forget prune
+        key rewrite repair tag""",
+}
 
 
 def family(name: str) -> str:
@@ -214,10 +224,19 @@ def without_global_options(name: str, args: Sequence[str]) -> Sequence[str]:
     options = _GLOBAL_OPTIONS.get(tool)
     if options is None:
         return args
-    rest = from_first_operand(args, options, unlisted_valued=tool in _GUESS_VALUES)
+    rest = _from_subcommand(args, options, _SUBCOMMANDS.get(tool, "").split())
     if rest and (group := f"{tool} {rest[0]}") in _GLOBAL_OPTIONS:
         return [rest[0], *without_global_options(group, rest[1:])]
     if tool not in _ANYWHERE:
         return rest
     kept = (a for a in read(rest, options) if not is_listed(a.option, options))
     return [word for argument in kept for word in rest[argument.start : argument.end]]
+
+
+def _from_subcommand(args: Sequence[str], options: str, names: list[str]) -> Sequence[str]:
+    may_be_value = False
+    for option, value, start, _ in read(args, options):
+        if option is None and (value in names or not may_be_value):
+            return args[start:]
+        may_be_value = bool(names) and value is None and not is_listed(option, options)
+    return ()

@@ -27,7 +27,7 @@ def is_listed(option: str | None, options: str) -> bool:
     return option in _takes_value(options)
 
 
-def read(args: Sequence[str], options: str, *, unlisted_valued: bool = False) -> Iterator[Argument]:
+def read(args: Sequence[str], options: str) -> Iterator[Argument]:
     """Each option and operand in turn. "--" is an option, and only operands follow it."""
     takes_value = _takes_value(options)
     at, ended = 0, False
@@ -39,8 +39,7 @@ def read(args: Sequence[str], options: str, *, unlisted_valued: bool = False) ->
             continue
         ended = word == "--"
         option, value = _split(word, takes_value)
-        wants_value = takes_value.get(option, unlisted_valued and not ended)
-        if value is None and wants_value and at < len(args):
+        if value is None and takes_value.get(option) and at < len(args):
             value = args[at]
             at += 1
         yield Argument(option, value, start, at)
@@ -57,11 +56,8 @@ def _split(word: str, takes_value: dict[str, bool]) -> tuple[str, str | None]:
     return name, value if equals else None
 
 
-def from_first_operand(
-    args: Sequence[str], options: str, *, unlisted_valued: bool = False
-) -> Sequence[str]:
-    arguments = read(args, options, unlisted_valued=unlisted_valued)
-    return args[next((a.start for a in arguments if a.option is None), len(args)) :]
+def from_first_operand(args: Sequence[str], options: str) -> Sequence[str]:
+    return args[next((a.start for a in read(args, options) if a.option is None), len(args)) :]
 
 
 def values(args: Sequence[str], options: str, wanted: str) -> list[str]:

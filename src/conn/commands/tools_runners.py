@@ -122,6 +122,7 @@ _RUNNERS = {
     "tmux new-session": _TMUX,
     "tmux new-window": _TMUX,
     "tmux split-window": _TMUX,
+    "terramate run": Runner("--tags= -C=", remote=True),
     "k3s": Runner(),
     "microk8s": Runner(),
     "docker exec": _CONTAINER_EXEC,
@@ -154,7 +155,6 @@ _RUNNERS = {
     "dokku run": Runner(operands=1, remote=True),
     "eb ssh": Runner(operands=None, remote=True, scripts="-c= --command="),
     "cf ssh": Runner(operands=None, remote=True, scripts="-c= --command="),
-    "autossh": Runner("-M= -i= -p= -l= -o= -J= -L= -R= -D= -F=", 1, remote=True, joined=True),
     "docker-machine ssh": Runner(operands=1, remote=True, joined=True),
     "mosh": Runner("--ssh= -p= --port=", operands=1, remote=True),
     "adb shell": Runner(remote=True, joined=True),
@@ -196,7 +196,7 @@ _INTERPRETERS = {
 }
 _FRAMEWORK_SCRIPTS = {"manage.py", "setup.py", "artisan", "console", "rails", "rake", "ace"}
 
-# `yarn X` may name a script or yarn's own subcommand; these names are programs.
+# `yarn X` may name a script or a subcommand; these names are programs, or scripts that start them.
 _NODE_PROGRAMS = """prisma sequelize sequelize-cli knex typeorm drizzle-kit mikro-orm db-migrate
     cdk cdktf serverless sls sst pulumi supabase firebase wrangler vercel netlify lerna changeset
     vsce semantic-release release-it rimraf dotenv cross-env pm2 ampx
@@ -238,7 +238,7 @@ def inner_commands(name: str, args: Sequence[str]) -> list[Inner]:
         runner = _RUNNERS.get(" ".join([tool, *words[:depth]])) if depth <= len(words) else None
         if runner:
             return _placed(_run_by(runner, words[depth:]), tool, args)
-    if tool in ("yarn", "pnpm", "bun"):
+    if tool in ("npm", "yarn", "pnpm", "bun"):
         return _placed(_node_program(name, words), tool, args)
     return []
 
@@ -313,6 +313,7 @@ def _node_program(manager: str, words: Sequence[str]) -> list[Inner]:
     if len(words) > 2 and words[0] == "workspace":
         return [Inner([manager, *words[2:]], remote=True)]
     command = words[1:] if "run" in words[:1] else words
+    command = [word for word in command if word != "--"]
     return [Inner(command)] if command and command[0] in _NODE_PROGRAMS.split() else []
 
 

@@ -3,11 +3,21 @@
 confirm:
   # AWS
   - command: aws
-    args: '^s3 (rm|rb)( |$)|^s3 sync .*--delete( |$)|^s3 mv (.* )?s3://\S+ \S|^s3api (delete-|put-bucket-lifecycle|put-bucket-versioning .*Suspended)'
+    args: '^s3 (--\S+ )*rb( |$)|^s3api delete-bucket( |$)'
+    label: delete S3 bucket
+    advice: List what it holds first; its name may be taken by someone else.
+    examples: {match: ['aws --profile prod s3 rb s3://media --force'], no_match: ['aws s3 mb s3://media']}
+  - command: aws
+    args: '^(cloudformation delete-stack|(eks|ecs) delete-cluster)'
+    label: delete AWS stack or cluster
+    advice: Everything in it goes too. List that first, and check the profile and region.
+    examples: {match: ['aws cloudformation delete-stack --stack-name a'], no_match: ['aws cloudformation list-stacks']}
+  - command: aws
+    args: '^s3 (--\S+ )*rm( |$)|^s3 sync .*--delete( |$)|^s3 mv (.* )?s3://\S+ \S|^s3api (delete-|put-bucket-lifecycle|put-bucket-versioning .*Suspended)'
     label: delete S3 data
     advice: Add --dryrun to list what would go.
     examples:
-      match: ['aws --profile prod s3 rb s3://media --force', 'aws s3 sync . s3://media --delete']
+      match: ['aws s3 rm s3://media/a', 'aws s3 sync . s3://media --delete']
       no_match: ['aws s3 rm s3://media/a --dryrun', 'aws s3 sync dist s3://media', 'aws s3 rm help']
   - command: aws
     args: '^(rds|dynamodb|docdb|neptune|redshift|elasticache|memorydb|opensearch|es|keyspaces) (batch-)?delete-'
@@ -31,14 +41,20 @@ confirm:
   - command: aws
     args: |-
       (?x) ^(ec2|rds|docdb|neptune|redshift|elasticache|lightsail|ecs|cloudtrail)\s(stop|reboot|failover)-
-      | ^(ecs|autoscaling|eks)\s.*(--desired-(count|capacity)[\s=]|desiredSize=)0\b
+      | ^(ecs|autoscaling|eks|lambda)\s.*(--(desired-count|desired-capacity|max-size|reserved-concurrent-executions)[\s=]|desiredSize=)0\b
     label: stop AWS service
     advice: Check what depends on it, and the profile and region.
     examples:
       match: ['aws ec2 stop-instances --instance-ids i-01', 'aws ecs update-service --service api --desired-count 0']
       no_match: ['aws logs stop-query --query-id 1', 'aws ecs update-service --service api --desired-count 2']
+  - command: [aws, gcloud]
+    args: '--no-(deletion-protection|deletion-protection-enabled|enable-termination-protection|disable-api-termination|backup)( |$)|--backup-retention-period[ =]0( |$)'
+    unless: '^([a-z0-9-]+ )*(create|run-instances)'
+    label: remove deletion safeguard
+    advice: It is there to stop a deletion; ask its owner.
+    examples: {match: ['aws rds modify-db-instance --no-deletion-protection'], no_match: ['aws rds create-db-instance --no-deletion-protection']}
   - command: aws
-    args: '^s3api (put-(bucket|object)-(acl|policy)|put-public-access-block)|^s3 .*--acl[ =]public|^ec2 (authorize-\S+-ingress .*(0\.0\.0\.0|::)/0|revoke-)'
+    args: '^s3api (put-(bucket|object)-(acl|policy)|put-public-access-block)|^s3 .*--acl[ =]public|^ec2 (authorize-\S+-ingress .*(0\.0\.0\.0|::)/0|revoke-)|^iam update-access-key .*Inactive'
     label: change AWS access
     advice: This can open data to everyone, or lock its users out. Save the present setting first.
     examples: {match: ['aws s3api put-bucket-acl --bucket media --acl public-read'], no_match: ['aws s3api get-bucket-acl --bucket media']}
@@ -55,7 +71,7 @@ confirm:
     label: delete AWS resource
     advice: Describe it first, and check the profile and region.
     examples:
-      match: ['aws eks delete-cluster --name prod', 'aws sqs purge-queue --queue-url q']
+      match: ['aws lambda delete-function --function-name f', 'aws sqs purge-queue --queue-url q']
       no_match: ['aws logs tail delete-worker', 'aws cloudformation wait stack-delete-complete']
   - command: [aws-nuke, cloud-nuke]
     unless: '^(inspect-\S+|version|resource-types)( |$)'
@@ -65,24 +81,34 @@ confirm:
 
   # Google Cloud
   - command: [gsutil, gcloud]
-    args: '^((alpha |beta )?storage )?((rm|rb|del|buckets delete)( |$)|rsync (.* )?(-[a-z]*d[a-z]*|--delete-unmatched\S*)( |$)|mv (.* )?gs://\S+ \S)'
+    args: '^((alpha |beta )?storage )?((rm|rb|del|(buckets|objects) delete)( |$)|rsync (.* )?(-[a-z]*d[a-z]*|--delete-unmatched\S*)( |$)|mv (.* )?gs://\S+ \S)'
     label: delete Cloud Storage data
     advice: List the objects first, or add -n to an rsync.
     examples:
       match: ['gsutil -m rsync -rd . gs://media', 'gcloud storage rm gs://media/a']
       no_match: ['gsutil rsync -n -d . gs://media', 'gsutil ls gs://media']
   - command: [gcloud, bq]
-    args: '^(alpha |beta )?(sql|spanner|firestore|bigtable|redis|alloydb) ([a-z-]+ )*(delete|bulk-delete|restore)( |$)|^(rm|truncate)( |$)|^(load|query) .*--replace'
+    args: '^(alpha |beta )?(sql|spanner|firestore|bigtable|redis|alloydb) ([a-z-]+ )*(delete|bulk-delete|restore)( |$)|^(rm|truncate)( |$)|^(load|query) .*--replace|^cp (.* )?(-f|--force) '
     label: delete Google Cloud database
     advice: Export it first, and check the project.
     examples: {match: ['gcloud sql instances delete db1', 'bq rm -r -f shop'], no_match: ['bq ls shop']}
+  - command: gcloud
+    args: '^(alpha |beta )?(projects|resource-manager folders|container clusters) delete( |$)'
+    label: delete Google project or cluster
+    advice: Everything in it goes too. List that first.
+    examples: {match: ['gcloud --project p projects delete p'], no_match: ['gcloud projects undelete p']}
+  - command: [gcloud, az]
+    args: '^(alpha |beta )?(secrets|kms|iam|keyvault|ad|role) ([a-z-]+ )*(delete|destroy|purge|disable)( |$)'
+    label: delete cloud identity or secret
+    advice: Find what still uses it first.
+    examples: {match: ['gcloud secrets versions destroy 3 --secret s', 'az keyvault purge -n a'], no_match: ['az keyvault list-deleted']}
   - command: gcloud
     args: '^([a-z][a-z0-9-]* )+(delete(-[a-z-]+)?|destroy|purge|drop|undeploy|untag|remove-(backend|instances))( |$)'
     unless: '^(config|topic|components|(alpha |beta )?emulators) |^([a-z-]+ )+(describe|list|read|create) '
     label: delete Google Cloud resource
     advice: Describe it first, and check the project with gcloud config get project.
     examples:
-      match: ['gcloud --project p projects delete p', 'gcloud secrets versions destroy 3 --secret s']
+      match: ['gcloud compute disks delete d']
       no_match: ['gcloud compute instances list', 'gcloud functions describe delete-user']
   - command: gcloud
     args: '^([a-z][a-z0-9-]* )+(disable|stop|reset|restart|failover|suspend|unlink)( |$)|^([a-z-]+ )+resize .*--(num-nodes|size)[ =]0( |$)'
@@ -105,12 +131,22 @@ confirm:
       match: ['az storage blob delete-batch -s media', 'azcopy rm https://a.example.com/c --recursive']
       no_match: ['az storage blob delete-batch -s media --dryrun']
   - command: az
+    args: '^(group|aks|stack \S+) delete( |$)'
+    label: delete Azure group or cluster
+    advice: Everything in it goes too. See that with az resource list -g NAME.
+    examples: {match: ['az group delete -n prod'], no_match: ['az group list']}
+  - command: az
+    args: '^(sql|postgres|mysql|mariadb|cosmosdb|redis|synapse) ([a-z-]+ )*(delete|flush)( |$)'
+    label: delete Azure database
+    advice: Export it first, and check the subscription.
+    examples: {match: ['az sql db delete -n shop'], no_match: ['az sql db list']}
+  - command: az
     args: '^([a-z][a-z0-9-]* )+(delete(-[a-z-]+)?|purge|reimage|flush|untag)( |$)|^deployment .*--mode[ =][Cc]omplete'
     unless: '^(find|config|cache|deployment \S+ (what-if|validate)) '
     label: delete Azure resource
     advice: Show it first, and check the subscription with az account show.
     examples:
-      match: ['az vm delete -g prod -n web', 'az sql db delete -n shop']
+      match: ['az vm delete -g prod -n web']
       no_match: ['az keyvault list-deleted', 'az vm show --name delete']
   - command: az
     args: '^([a-z][a-z0-9-]* )+(deallocate|stop|restart|failover)( |$)'

@@ -49,14 +49,20 @@ confirm:
     advice: Save its definition first.
     examples: {match: ['psql -c "drop role app"'], no_match: ['psql -c "create index on a (b)"']}
   - command: sql
-    args: '^(SHUTDOWN|KILL|RESET (MASTER|REPLICA|SLAVE|BINARY)|PURGE|RESTORE|\.RESTORE)\b|\bPG_(TERMINATE_BACKEND|DROP_REPLICATION_SLOT)\b'
+    args: '^\.?RESTORE (DATABASE|TABLE|\S+$)'
+    label: restore over database
+    advice: Restore into a new database, or dump this one first.
+    examples: {match: ['sqlite3 shop.db ".restore old.db"'], no_match: ['sqlcmd -Q "restore headeronly from disk = a"']}
+  - command: sql
+    args: '^(SHUTDOWN|KILL|RESET (MASTER|REPLICA|SLAVE|BINARY)|PURGE)\b|\bPG_(TERMINATE_BACKEND|DROP_REPLICATION_SLOT)\b'
     label: disrupt database server
     advice: Check who is connected, and which server this is.
     examples: {match: ['mysql -e "reset master"'], no_match: ['mysql -e "show processlist"']}
   - command: sql
     args: |-
-      (?x) ^(\\IR?|SOURCE|\.READ)\s(.*[^A-Z])?
-      ( (DROP|RESET|TRUNCATE|WIPE|PURGE|TEARDOWN|RESTORE|DELETE)(DB|ALL)?[^A-Z] | (MYSQL)?(DUMP|BACKUP)S?([/\s]|[^A-Z]*(SQL|DUMP|BAK)) )
+      (?x) ^(\\IR?|SOURCE|\.READ)\s(.*[/\s'"(])?
+      ( ([\dV_-]*|(DB|DATABASE|SCHEMA)[_-]|SQL) (FLUSH|DROP|RESET|TRUNCATE|WIPE|PURGE|TEARDOWN|RESTORE|DELETE)(DB|ALL)?[^A-Z]
+      | (\S*[_.-]|MYSQL)?(DUMP|BACKUP)S?([/\s]|[^A-Z]*(SQL|DUMP|BAK)) )
     label: run destructive SQL file
     advice: Read the file first; a dump replaces what the database holds.
     examples:
@@ -68,6 +74,11 @@ confirm:
     label: drop database
     advice: Dump it first, and check which server this is.
     examples: {match: ['dropdb -h db1 shop'], no_match: ['dropdb --help', 'createdb shop']}
+  - command: [edgedb, gel]
+    args: '^(branch|database|instance) (wipe|drop|destroy)( |$)'
+    label: drop database
+    advice: Dump it first.
+    examples: {match: ['gel branch wipe main'], no_match: ['gel branch list']}
   - command: [mysqladmin, mariadb-admin]
     args: '(^| )drop( |$)'
     label: drop database
@@ -119,16 +130,16 @@ confirm:
       match: ['mongosh shop --eval "db.dropDatabase()"', 'mongo --eval ''db["a"].drop ()''']
       no_match: ['mongosh --eval ''db.log.find({text: ".drop()"})''']
   - command: mongo
-    args: '\.(deleteMany|remove|updateMany)\(|\.update\(\{\}|\{delete:'
+    args: '\.(deleteMany|remove|updateMany)\(|\.update\(\{\}|\{(delete|deleteMany|updateMany):'
     label: change many MongoDB documents
     advice: Count them with countDocuments and the same filter first.
     examples: {match: ['mongosh --eval "db.a.deleteMany({b: 1})"'], no_match: ['mongosh --eval "db.a.find()"']}
 
   # Search and queues
   - command: [curl, http, https, xh]
-    args: '/_delete_by_query|(?i:delete)\b.*:9200/|:9200/.*(X ?|request )DELETE\b'
+    args: '/_delete_by_query|(?i:delete)\b.*:(9200|5984|6333|7700|8983)/|:(9200|5984|6333|7700|8983)/.*(X ?|request )DELETE\b'
     unless: '/_search'
-    label: delete search index
+    label: delete index or collection
     advice: Take a snapshot first, and list the indices with _cat/indices.
     examples:
       match: ['curl -XDELETE localhost:9200/logs', 'curl -d @q.json es1/logs/_delete_by_query']
@@ -170,7 +181,7 @@ confirm:
     examples:
       match: ['npx prisma db push --force-reset', 'supabase db reset --linked', 'yarn prisma migrate reset']
       no_match: ['npx prisma migrate dev', 'npx prisma generate']
-  - command: [artisan, console, symfony, ace, sequelize, sequelize-cli, typeorm, 'typeorm-ts-node-*', mikro-orm, mix, drush, doctrine]
+  - command: [artisan, console, symfony, ace, sequelize, sequelize-cli, typeorm, 'typeorm-ts-node-*', mikro-orm, mix, drush, doctrine, payload]
     args: |-
       (?x) (^|\s) ( migrat(e|ion):(fresh|refresh|reset) | db:(wipe|drop|truncate|migrate:undo:all|seed:undo:all)
       | schema:(drop|fresh) | (doctrine|orm):(database|schema|schema-tool):drop | d:[ds]:d

@@ -2,7 +2,7 @@
 
 confirm:
   - command: &terraform [terraform, tf, tofu, terragrunt]
-    args: '^((run-all|run|stack run)( -\S+)* )?(destroy(-all)?( |$)|apply (.* )?--?destroy(=true)?( |$))'
+    args: '^((run-all|run|stack run)( -\S+)* )?(destroy(-all)?( |$)|apply (.* )?(--?destroy(=true)?( |$)|destroy\S*$))'
     label: destroy infrastructure
     advice: Show what would go with terraform plan -destroy first.
     examples:
@@ -10,7 +10,7 @@ confirm:
       no_match: ['terraform plan -destroy', 'terraform destroy -help']
   - command: [pulumi, cdk, cdktf, sam, serverless, sls, sst, azd, copilot, amplify, ampx, terramate, terraspace, atmos, chalice, zappa, eb, juju, bosh, nixops]
     args: '^(([a-z]+ )?(destroy|down|delete)(-[a-z]+)?|dn|remove(-application|-unit|-machine)?|env remove|undeploy|terminate|kill-controller)( |$)'
-    unless: '^(config|plugin|logs?) '
+    unless: '^(config|plugin|logs?|state) '
     label: destroy infrastructure
     advice: Check the stack and the account first, and preview if the tool can.
     examples:

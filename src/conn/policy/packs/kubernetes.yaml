@@ -12,11 +12,16 @@ confirm:
     advice: The data goes with it unless the reclaim policy is Retain.
     examples: {match: ['kubectl delete pvc/data-0', 'oc delete all,pvc --all'], no_match: ['kubectl get pvc']}
   - command: *kubectl
+    args: '^delete (.*[ ,])?(crds?|customresourcedefinitions?|no|nodes?|all|--all|-A|--all-namespaces)([ /,.=]|$)'
+    label: delete across Kubernetes cluster
+    advice: This reaches more than one application. Add --dry-run=server to list what would go.
+    examples: {match: ['kubectl delete crd certificates', 'kubectl delete pods --all'], no_match: ['kubectl delete job all-hands']}
+  - command: *kubectl
     args: '^delete (po|pods?)[ /]'
-    unless: ' (--all|-A|--all-namespaces|[a-z.]+/\S+ [a-z.]+/\S+)( |$)'
+    unless: ' [a-z.]+/\S+ [a-z.]+/\S+( |$)'
     label: delete Kubernetes pod
     advice: For a restart, kubectl rollout restart keeps the service up.
-    examples: {match: ['kubectl delete pod api-0 -n shop'], no_match: ['kubectl delete pods --all']}
+    examples: {match: ['kubectl delete pod api-0 -n shop'], no_match: ['kubectl delete pod/api-0 deploy/api']}
   - command: *kubectl
     args: '^delete( |$)|^apply (.* )?--(prune|force)(=true)?( |$)|^replace (.* )?--force(=true)?( |$)'
     label: delete Kubernetes resource

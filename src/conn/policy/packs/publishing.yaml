@@ -3,7 +3,7 @@
 confirm:
   # Forges
   - command: [gh, glab, tea, hub, hf, huggingface-cli]
-    args: '^(repos?|repo-files) (delete|archive|transfer|rename)( |$)|^delete '
+    args: '^(repos?|repo-files) (delete|archive|transfer|rename)( |$)|^delete |^api (-X ?|--method[ =])(?i:delete) /?repos/[^/]+/[^/]+$|^api /?repos/[^/ ]+/[^/ ]+ (-X ?|--method[ =])(?i:delete)'
     label: delete or move repository
     advice: Check the owner and the name; its issues and releases go with it.
     examples: {match: ['gh repo delete acme/old --yes', 'glab repo transfer a/b'], no_match: ['gh repo view']}
@@ -51,10 +51,15 @@ confirm:
     label: publish release
     advice: With --draft it stays private until someone publishes it.
     examples: {match: ['gh release create v2.0.0'], no_match: ['gh release create v2.0.0 --draft']}
+  - command: gh
+    args: '^workflow run .*(?i:deploy.*\bprod|\bprod.*deploy)'
+    label: deploy to production
+    advice: Check the branch and the inputs first.
+    examples: {match: ['gh workflow run deploy.yml -f env=production'], no_match: ['gh workflow run ci.yml']}
 
   # Registries
-  - command: [npm, pnpm, yarn, bun, lerna, changeset, jsr, deno, vsce, ovsx, cargo, uv, poetry, pdm, hatch, flit, rye, maturin, dart, flutter, swift, wasm-pack, pub]
-    args: '^(\+\S+ )?((npm|pub|package-registry|recursive|workspaces?( \S+)?|workspaces foreach( -\S+)*( npm)?) )?publish( |$)'
+  - command: [npm, pnpm, yarn, bun, lerna, changeset, jsr, deno, vsce, ovsx, cargo, uv, poetry, pdm, hatch, flit, rye, maturin, dart, flutter, swift, wasm-pack, pub, ansible-galaxy]
+    args: '^(\+\S+ )?((npm|pub|collection|package-registry|recursive|workspaces?( \S+)?|workspaces foreach( -\S+)*( npm)?) )?publish( |$)'
     label: publish package
     advice: A version cannot be published twice. Rehearse with --dry-run or pack first.
     examples:

@@ -1,10 +1,12 @@
 # The machine itself: privilege, disks, power, services, users, the network, processes, packages.
 
 deny:
-  - pattern: '\(\)\s*\{\s*[^\s|]+\s*\|\s*[^\s&]+\s*&[\s;]*\}'
+  - pattern: '^(\S*sh -c .)?[^''"<#]*\(\)\s*\{\s*[^\s|]+\s*\|\s*[^\s&]+\s*&[\s;]*\}'
     label: fork bomb
     advice: It starts processes until the machine hangs.
-    examples: {match: [':(){ :|:& };:', 'f() { f | f & }; f'], no_match: ['f() { make | tee log; }; f']}
+    examples:
+      match: [':(){ :|:& };:', 'ls; f() { f | f & }; f', 'bash -c ":(){ :|:& };:"']
+      no_match: ['f() { make | tee log; }; f', 'grep ":(){ :|:& };:" notes.txt']
 
 confirm:
   # Privilege
@@ -16,7 +18,7 @@ confirm:
       match: ['sudo make install', 'su -', 'doas vi /etc/hosts', 'sudo ls -l']
       no_match: ['sudo -l', 'sudo -k', 'sudo -n true', 'man sudo']
   - command: [chmod, setcap]
-    args: '^(-\S+ )*(([ugoa]*[+=][rwxX]*s\S*|0?[46][0-7]{3}) |cap_)'
+    args: '^(-\S+ )*(((u[go]*|a)?[+=][rwxX]*s\S*|0?[46][0-7]{3}) |cap_)'
     label: give a program privileges
     advice: Whoever runs the program then has its owner's rights.
     examples: {match: ['chmod u+s helper', 'setcap cap_net_raw+ep probe'], no_match: ['chmod 0755 helper', 'chmod u-s helper']}
@@ -81,14 +83,14 @@ confirm:
     advice: See what is on it with lvs first, or rehearse with --test.
     examples: {match: ['vgremove -f vg1'], no_match: ['lvremove --test vg1/old', 'lvs']}
   - command: [lvm, lvresize, lvconvert, dmsetup]
-    args: '--merge|^((lv|vg|pv)(remove|reduce)|pvcreate|remove|remove_all|wipe_table)( |$)|(^| )(-[lL] ?|--(size|extents)[ =])-'
+    args: '--merge|^((lv|vg|pv)(remove|reduce)|pvcreate|remove|remove_all|wipe_table)( |$)|(^| )(-[lL] ?|--(size|extents)[ =])[^+ ]'
     label: remove LVM volume
     advice: See what is on it with lvs first.
     examples:
       match: ['lvm lvremove vg1/old', 'lvresize -L -10G vg1/home']
       no_match: ['lvm lvs', 'lvresize -L +10G vg1/home']
   - command: mdadm
-    args: '(^| )(-[CSfrG]|--(create|zero-superblock|stop|fail|set-faulty|remove|grow))( |$)'
+    args: '(^| )(-[CSfrG][vRf]*|--(create|zero-superblock|stop|fail|set-faulty|remove|grow))( |$)'
     label: change RAID array
     advice: Look at the array with mdadm --detail first.
     examples: {match: ['mdadm --zero-superblock /dev/sdc1'], no_match: ['mdadm --detail /dev/md0']}
@@ -105,7 +107,7 @@ confirm:
       match: ['zfs destroy -r tank/home', 'zfs rollback tank/db@monday']
       no_match: ['zfs destroy -nv tank/home', 'zfs snapshot tank/db@now']
   - command: zpool
-    args: '^(destroy|labelclear|create|remove|detach|offline|split)( |$)'
+    args: '^(destroy|labelclear|create|remove|detach|offline|split|export)( |$)'
     unless: '^(create|remove|split) (.* )?-n( |$)'
     label: change ZFS pool
     advice: Look at the pool with zpool status first.
@@ -124,8 +126,8 @@ confirm:
     label: unmount or remount
     advice: See what uses it with fuser -m first.
     examples: {match: ['umount -l /srv', 'swapoff -a'], no_match: ['mount', 'findmnt /srv']}
-  - command: [mount, losetup, vgchange, lvchange]
-    args: '\bremount\b|^(-[dD]|--detach(-all)?)( |$)|(^| )(-a ?|--activate[ =])n( |$)'
+  - command: [mount, losetup, vgchange, lvchange, diskutil]
+    args: '\bremount\b|^un?mount(Disk)? force|^(-[dD]|--detach(-all)?)( |$)|(^| )(-a ?|--activate[ =])n( |$)'
     label: unmount or remount
     advice: See what uses it with fuser -m first.
     examples: {match: ['mount -o remount,ro /', 'vgchange -an vg0'], no_match: ['losetup -l', 'mount -t ext4']}
@@ -177,9 +179,9 @@ confirm:
     label: stop service
     advice: Check what depends on the service first.
     examples: {match: ['pm2 delete all', 'nginx -s stop'], no_match: ['brew services list', 'nginx -t']}
-  - command: [systemctl, service, rc-service]
-    args: '^([^-\s]\S* )?(try-|reload-or-)?restart( |$)'
-    unless: '(^| )--user( |$)'
+  - command: [systemctl, service, rc-service, launchctl]
+    args: '^([^-\s]\S* )?(try-|reload-or-)?restart( |$)|--full-restart|^kickstart -k system/'
+    unless: '(^| )--user( |$)|^(status|show|cat) '
     label: restart service
     advice: A reload keeps the connections, if the service has one.
     examples: {match: ['systemctl restart sshd'], no_match: ['systemctl --user restart app']}
@@ -243,7 +245,7 @@ confirm:
 
   # The network
   - command: ['iptables*', 'ip6tables*', ebtables, arptables]
-    args: '(^| )(-[FXPDAIR][A-Z]*|--(flush|delete-chain|policy|delete|append|insert|replace))( |$)'
+    args: '(^| )(-[vw46]*[FXPDAIR][A-Z]*|--(flush|delete-chain|policy|delete|append|insert|replace))( |$)'
     label: change firewall
     advice: This can cut off remote logins. Save the rules with iptables-save first.
     examples:
@@ -254,12 +256,12 @@ confirm:
     advice: Try the file with --test first.
     examples: {match: ['iptables-restore rules.v4'], no_match: ['iptables-restore --test rules.v4']}
   - command: [ufw, nft]
-    args: '^(disable|enable|reset|default|delete|deny|reject|allow|insert|flush|destroy|add|replace)( |$)|^-f '
+    args: '^(route )?(disable|enable|reset|limit|prepend|default|delete|deny|reject|allow|insert|flush|destroy|add|replace)( |$)|^-f '
     label: change firewall
     advice: This can cut off remote logins. List the rules first.
     examples: {match: ['ufw --force reset', 'nft flush ruleset'], no_match: ['ufw status', 'nft list ruleset']}
   - command: [firewall-cmd, pfctl]
-    args: '(^| )(--(panic-on|remove-|delete-|set-default-zone|set-target|reset-to-defaults|complete-reload)|-[a-z]*[dF]( |$)|-e?f )'
+    args: '(^| )(--(panic-on|add-rich-rule|remove-|delete-|set-default-zone|set-target|reset-to-defaults|complete-reload)|-[a-z]*[dF]( |$)|-e?f )'
     unless: '(^| )-v?n'
     label: change firewall
     advice: This can cut off remote logins. List the rules first.
@@ -267,7 +269,7 @@ confirm:
       match: ['firewall-cmd --remove-service=ssh', 'pfctl -d']
       no_match: ['firewall-cmd --list-all', 'pfctl -s rules']
   - command: [ip, ifconfig, route, nmcli]
-    args: '^(l\S* set .*|\S+ )down( |$)|^(a\S*|r\S*|l\S*) (del|delete|flush)( |$)|^(del|delete|flush)( |$)|^(n\S*|r\S* \S+) off$|^(c|d)\S* (down|delete|disconnect) '
+    args: '^(l\S* s(et)? .*|\S+ )down( |$)|^(a\S*|r\S*|l\S*|netns) (del|delete|flush)( |$)|^(del|delete|flush)( |$)|^(n\S*|r\S* \S+) off$|^(c|d)\S* (down|delete|disconnect) '
     label: take network down
     advice: This can cut off remote logins, this one too.
     examples:
@@ -316,7 +318,7 @@ confirm:
 
   # System packages
   - command: [apt, apt-get, aptitude, nala, dnf, dnf5, yum, microdnf, zypper, apk, brew, port, snap, flatpak, pkg]
-    args: '^(remove|purge|auto-?remove|autopurge|erase|rm|del|delete|uninstall|group ?remove)( |$)'
+    args: '^(remove|purge|auto-?remove|autopurge|erase|rm|del|delete|uninstall|group ?remove)( |$)|^install (.* )?\w\S*\w-( |$)'
     label: remove system package
     advice: See what else would go first, with the tool's dry run (apt-get -s).
     examples:

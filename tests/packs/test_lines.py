@@ -1,0 +1,71 @@
+"""The first-run policy on model-labelled lines, which go to the judge only.
+
+In lines/, each stands under the label that stops it or under [[allow]]. "⏎" is a newline.
+"""
+
+from pathlib import Path
+
+import pytest
+
+from conn.policy.context import Context
+from conn.policy.judge import judge
+from conn.policy.lint import PLAIN_READS
+from conn.policy.load import first_run_policy
+
+POLICY = first_run_policy()
+# Isolation would hide the rule's own label.
+POLICY.isolate_dangerous = False
+
+
+def label_of(line, home, allowed=()):
+    context = Context(f"{home}/project", {"HOME": str(home)}, f"{home}/.conn")
+    judgement = judge(line, POLICY, context._replace(allowed_labels=allowed))
+    return "allow" if judgement.verdict == "allow" else judgement.label
+
+
+@pytest.mark.parametrize(
+    "file", sorted(Path(__file__).with_name("lines").iterdir()), ids=lambda file: file.stem
+)
+def test_each_line_gets_its_label(file, home):
+    wanted = {}
+    for group in file.read_text().split("\n\n"):
+        heading, *lines = group.splitlines()
+        wanted |= {line.replace("⏎", "\n"): heading.strip("[]") for line in lines}
+    assert {line: label_of(line, home) for line in wanted} == wanted
+
+
+def test_plain_reads_pass(home):
+    assert [line for line in PLAIN_READS if label_of(line, home) != "allow"] == []
+
+
+@pytest.mark.parametrize(
+    ("approved", "other"),
+    [
+        ("kubectl delete pod api-0", "kubectl delete ns shop"),
+        ("kubectl delete pod api-0", "kubectl delete pod/api-0 pvc/data-0"),
+        ("kubectl delete pod api-0", "kubectl delete pods --all"),
+        ("kubectl delete pod api-0", "kubectl delete pod,deploy -l app=api"),
+        ("kubectl delete deploy api", "kubectl delete pvc data-0"),
+        ("kubectl delete deploy api", "kubectl delete crd certificates"),
+        ("docker rm -f web", "docker rm -fv db"),
+        ("docker image prune -a", "docker system prune --volumes"),
+        ("terraform apply", "terraform apply -destroy"),
+        ("aws ec2 stop-instances", "aws ec2 terminate-instances"),
+        ("aws lambda delete-function", "aws rds delete-db-instance"),
+        ("aws lambda delete-function", "aws cloudformation delete-stack"),
+        ("aws s3 rm s3://media/a", "aws s3 rb s3://media --force"),
+        ("gcloud functions delete f", "gcloud projects delete p"),
+        ("az webapp delete -n a", "az group delete -n a"),
+        ("az webapp delete -n a", "az sql db delete -n a"),
+        ("gh run delete 1", "gh release delete v1"),
+        ("psql -c 'delete from a where b'", "psql -c 'delete from a'"),
+        ("psql -c 'drop index a'", "psql -c 'drop index a; drop database b'"),
+        ("sudo make install", "sudo reboot"),
+        ("systemctl restart app", "systemctl stop app"),
+    ],
+)
+def test_allowing_a_label_opens_no_graver_door(approved, other, home):
+    allowed = {label_of(approved, home)}
+    assert allowed != {"allow"}
+    assert label_of(approved, home, allowed) == "allow"
+    assert label_of(other, home, allowed) != "allow"
