@@ -39,6 +39,13 @@ def test_prompts_are_counted_by_label(audit):
     assert rows[-1] == "Compared with the log: no verdict would change"
 
 
+def test_a_line_denied_for_its_company_counts_under_its_rule(audit):
+    audit.write("main", "agent:a", "exec", cmd="ls && deploy")
+    rows = replay()
+    at = rows.index("9.1 1 deny release * ls && deploy")
+    assert rows[at + 1] == "* with other commands on its line: run dangerous commands alone"
+
+
 def test_the_persons_commands_count_on_request(audit):
     assert replay("--human")[0].startswith("11 commands")
 

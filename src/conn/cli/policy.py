@@ -16,6 +16,7 @@ from conn.audit.read import records
 from conn.cli.colour import paint
 from conn.library import script_context
 from conn.policy.history import read_history
+from conn.policy.judge import ISOLATION
 from conn.policy.lint import lint
 from conn.policy.load import PolicyError, load_policy, policy_in
 from conn.policy.model import Policy
@@ -194,12 +195,12 @@ def _print_table(groups: Sequence[Group], total: int, verbose: bool) -> None:
     if not groups:
         return
     verdicts = [" → ".join(filter(None, (g.before, g.outcome.verdict))) for g in groups]
-    labels = [visible(group.outcome.label or "-") for group in groups]
+    labels = [visible(g.outcome.label or "-") + " *" * g.outcome.not_alone for g in groups]
     verdict_width = max(map(len, ["verdict", *verdicts]))
     label_width = max(map(len, ["label", *labels]))
     heading = f"per 100   count  {'verdict':<{verdict_width}}  {'label':<{label_width}}  "
     print(f"\n{paint(heading.rstrip() if verbose else f'{heading}example', 'dim')}")
-    room = max(shutil.get_terminal_size((120, 0)).columns - len(heading), 20)
+    room = max(shutil.get_terminal_size((120, 0)).columns - len(heading), 12)
     for group, verdict, label in zip(groups, verdicts, labels, strict=True):
         numbers = f"{_per_hundred([group], total):>7}  {group.lines.total():>6,}"
         start = f"{numbers}  {paint(verdict.ljust(verdict_width), COLOURS[group.outcome.verdict])}"
@@ -211,3 +212,5 @@ def _print_table(groups: Sequence[Group], total: int, verbose: bool) -> None:
             line = visible(group.lines.most_common(1)[0][0])
             line = line if len(line) <= room else f"{line[: room - 1]}…"
             print(f"{start}  {label:<{label_width}}  {paint(line, 'dim')}")
+    if any(group.outcome.not_alone for group in groups):
+        print(paint(f"* with other commands on its line: {ISOLATION}", "dim"))

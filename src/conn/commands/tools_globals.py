@@ -191,7 +191,7 @@ _ANYWHERE = {
     *("kubectl", "helm", "flux", "argocd", "velero", "eksctl", "terragrunt", "pulumi", "aws"),
     *("gcloud", "az", "doctl", "fly", "gh", "glab"),
 }
-# These take too many options before the subcommand to list, so it is told from their values by name.
+# These take too many options to list, so the subcommand is told from their values by its name.
 _SUBCOMMANDS = {
     "kubectl": """get describe logs top explain diff wait auth config create apply delete replace
         patch edit scale set rollout label annotate taint drain cordon uncordon exec run debug cp

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from typing import NamedTuple, cast
 
 from conn.policy.context import Context, Syntax
-from conn.policy.judge import judge
+from conn.policy.judge import ISOLATION, judge
 from conn.policy.model import Policy
 from conn.policy.verdict import Verdict
 
@@ -15,6 +16,8 @@ _VERDICTS = ("allow", "confirm", "deny")
 class Outcome(NamedTuple):
     verdict: Verdict
     label: str | None
+    # It would only be asked about under this label, but shares its line with other commands.
+    not_alone: bool = False
 
 
 class Command(NamedTuple):
@@ -71,7 +74,12 @@ def _outcome(command: Command, policy: Policy, here: Context) -> Outcome:
         cwd=cwd, env={**here.env, "PWD": cwd}, syntax=command.syntax, verified=command.verified
     )
     judgement = judge(command.line, policy, context)
-    return Outcome(judgement.verdict, judgement.label)
+    if judgement.label != ISOLATION:
+        return Outcome(judgement.verdict, judgement.label)
+    # The label to tune is that of the rule behind the denial.
+    lenient = copy(policy)
+    lenient.isolate_dangerous = False
+    return Outcome("deny", judge(command.line, lenient, context).label, not_alone=True)
 
 
 def prompts(commands: Sequence[Command], outcomes: Sequence[Outcome]) -> list[Group]:
@@ -85,7 +93,7 @@ def changes(
 ) -> list[Group]:
     """The commands whose verdict differs, under the label that stops or stopped them."""
     return _grouped(
-        (Outcome(new.verdict, (old if new.verdict == "allow" else new).label), old.verdict, c.line)
+        (old._replace(verdict="allow") if new.verdict == "allow" else new, old.verdict, c.line)
         for c, old, new in zip(commands, before, after, strict=True)
         if old and old.verdict != new.verdict
     )
