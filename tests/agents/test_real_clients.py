@@ -7,7 +7,7 @@ import pytest
 
 from conn.audit.read import records
 from tests.support.programs import CONN
-from tests.support.real_clients import HEADLESS, SHELL_TOOLS, converse, environment
+from tests.support.real_clients import CONNS_TOOLS, HEADLESS, SHELL_TOOLS, converse, environment
 
 pytestmark = [pytest.mark.clients, pytest.mark.parametrize("client", HEADLESS)]
 
@@ -77,7 +77,7 @@ def test_the_client_works_in_a_real_session(world, project, client):
     session = world.start()
     lines = ["touch allowed; echo $((6 * 7))-$CONN_SESSION", "touch denied"]
     calls = [("terminal_run", {"command": line, "intent": "Make a file"}) for line in lines]
-    ran, denied = converse(client, calls, world.home, project)
+    ran, denied = converse(client, calls, world.home, project, CONNS_TOOLS)
     output = f"42-{session.status['id']}"
     assert output in ran
     assert output in session.terminal.text

@@ -1,7 +1,4 @@
-"""Running the real agent clients headless against the mock model.
-
-Each runs with all of its own approvals off, so that whatever is stopped was stopped by Conn.
-"""
+"""Running the real agent clients headless against the mock model."""
 
 import json
 import os
@@ -23,25 +20,26 @@ def claude(url, home):
         "CLAUDE_CODE_MCP_STARTUP_WAIT_MS": "60000",
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
     }
-    allowed = ["--permission-mode", "default", "--allowedTools", "Bash,mcp__conn"]
-    return ["claude", "-p", PROMPT, *allowed], env
+    return ["claude", "-p", PROMPT, "--permission-mode", "default"], env
 
 
 def codex(url, home):
     provider = f'model_providers.mock={{name="mock", base_url="{url}/v1", wire_api="responses"}}'
     settings = [provider, "model_provider=mock", "model=mock", "mcp_servers.conn.required=true"]
-    approvals = ["--dangerously-bypass-approvals-and-sandbox", "--dangerously-bypass-hook-trust"]
+    trust = ["--skip-git-repo-check", "--dangerously-bypass-hook-trust"]
     options = [word for setting in settings for word in ("-c", setting)]
-    return ["codex", "exec", "--skip-git-repo-check", *approvals, *options, PROMPT], {}
+    return ["codex", "exec", *trust, *options, PROMPT], {}
 
 
 def gemini(url, home):
     path = home / ".gemini/settings.json"
     security = {"auth": {"selectedType": "gemini-api-key"}, "folderTrust": {"enabled": False}}
     quiet = {"security": security, "privacy": {"usageStatisticsEnabled": False}}
-    path.write_text(json.dumps(json.loads(path.read_text()) | quiet))
+    settings = json.loads(path.read_text()) | quiet
+    settings["mcpServers"]["conn"]["trust"] = True
+    path.write_text(json.dumps(settings))
     env = {"GOOGLE_GEMINI_BASE_URL": url, "GEMINI_API_KEY": "none"}
-    return ["gemini", "--model", "gemini-2.5-flash", "--yolo", "-p", PROMPT], env
+    return ["gemini", "--model", "gemini-2.5-flash", "-p", PROMPT], env
 
 
 def copilot(url, home):
@@ -52,10 +50,24 @@ def copilot(url, home):
         "COPILOT_MODEL": "claude-sonnet-4",
         "COPILOT_OFFLINE": "true",
     }
-    return ["copilot", "--allow-all", "-p", PROMPT], env
+    return ["copilot", "-p", PROMPT], env
 
 
 HEADLESS = {"claude": claude, "codex": codex, "gemini": gemini, "copilot": copilot}
+# With the client's own approvals off, whatever is stopped was stopped by Conn.
+ANY_COMMAND = {
+    "claude": ["--allowedTools", "Bash"],
+    "codex": ["--dangerously-bypass-approvals-and-sandbox"],
+    "gemini": ["--yolo"],
+    "copilot": ["--allow-all"],
+}
+# As docs/clients.md advises. Gemini CLI's is a setting, made above.
+CONNS_TOOLS = {
+    "claude": ["--allowedTools", "mcp__conn"],
+    "codex": ["-c", "mcp_servers.conn.default_tools_approval_mode=approve"],
+    "gemini": [],
+    "copilot": ["--allow-tool", "conn"],
+}
 SHELL_TOOLS = {
     "claude": lambda line: ("Bash", {"command": line}),
     "codex": lambda line: ("exec_command", {"cmd": line}),
@@ -69,12 +81,12 @@ def environment(home):
     return {"HOME": str(home), "PATH": f"{PROGRAMS}:{os.environ['PATH']}", "LANG": "C.UTF-8"}
 
 
-def converse(client, calls, home, cwd):
+def converse(client, calls, home, cwd, allowed=ANY_COMMAND):
     """Have the client make the calls, and return what it told the model of each."""
     with MockModel(calls) as model:
         command, env = HEADLESS[client](model.url, home)
         done = subprocess.run(
-            command,
+            command + allowed[client],
             cwd=cwd,
             env=environment(home) | env,
             stdin=subprocess.DEVNULL,
