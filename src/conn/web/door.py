@@ -36,7 +36,8 @@ class Link(NamedTuple):
 def forwarding_page(url: str) -> str:
     return (
         '<!doctype html><meta charset="utf-8"><meta name="color-scheme" content="light dark">'
-        f'<title>Conn</title><meta http-equiv="refresh" content="0; url={url}">'
+        '<title>Conn</title><link rel="icon" href="icon.svg">'
+        f'<meta http-equiv="refresh" content="0; url={url}">'
     )
 
 
@@ -66,7 +67,7 @@ class Door:
         cookie = request.cookies.get(COOKIE, "")
         known = cookie.isascii() and secrets.compare_digest(cookie, self._cookie)
         if "key" in request.query and (request.method, request.path) == ("GET", self.path):
-            if self._redeem(request.query["key"]) or known:
+            if self.redeem(request.query["key"]) or known:
                 return self._welcome()
             return _refusal(f"This link has been used, or is too old. {_WAY_IN}")
         if not known:
@@ -77,7 +78,7 @@ class Door:
         response.headers.update(_HEADERS)
         response.headers["Content-Security-Policy"] = _POLICY.format(socket=f"ws://{self._host}")
 
-    def _redeem(self, key: str) -> bool:
+    def redeem(self, key: str) -> bool:
         link = self._links.pop(key, None)
         if link is None or time.monotonic() > link.expires:
             return False

@@ -67,7 +67,7 @@ class Page:
         self._operations: dict[str, Callable[..., Awaitable[Message]]] = {
             "settings": _settings,
             "sessions": self._sessions,
-            "timeline": self._open_timeline,
+            "timeline": lambda **wanted: self._open_timeline(Filter(**wanted)),
             "older": lambda: self._opened_timeline().older(),
             "newer": lambda: self._opened_timeline().newer(),
             "prompts": lambda days: prompts(config_dir, days),
@@ -124,7 +124,11 @@ class Page:
         if call.op not in (self._operations if call.session is None else FORWARDED):
             raise CallError("unknown_operation", f"the console has no operation {call.op[:40]!r}")
         if call.session is None:
-            return await self._operations[call.op](**call.args)
+            try:
+                answer = self._operations[call.op](**call.args)
+            except TypeError as error:
+                raise CallError("bad_arguments", str(error)) from None
+            return await answer
         if call.session not in self._clients or self._clients[call.session].closed:
             raise CallError("session_ended", "that session has ended")
         return await self._clients[call.session].call(call.op, **call.args)
@@ -142,11 +146,11 @@ class Page:
                 return {"keys": keys}
             await asyncio.sleep(_DISCOVERY_SECONDS)
 
-    async def _open_timeline(self, **wanted: str) -> Message:
+    async def _open_timeline(self, wanted: Filter) -> Message:
         if self._timeline:
             self._timeline.close()
         self._timeline = None
-        self._timeline = Timeline(self._config_dir, Filter(**wanted))
+        self._timeline = Timeline(self._config_dir, wanted)
         return await self._timeline.older()
 
     def _opened_timeline(self) -> Timeline:

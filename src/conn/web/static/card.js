@@ -175,9 +175,13 @@ export class Card {
 }
 
 export function target({ path, effect, facts, losses }) {
-  const said = [effect, ...facts].map((fact) => h("span", fact));
-  said.push(...losses.map((loss) => h("span.caution", loss)));
-  return h("div.target", h("code", path), h("p.dotted", said));
+  const spans = (texts) => texts.map((text) => h("span", text));
+  return h(
+    "div.target",
+    h("code", path),
+    h("p.dotted.dim", spans([effect, ...facts])),
+    losses.length > 0 && h("p.dotted.caution", spans(losses)),
+  );
 }
 
 export function segment({ text, verdict, label, notes }) {

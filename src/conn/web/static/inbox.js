@@ -69,7 +69,7 @@ function arm() {
   for (const card of cards) {
     const { top, height } = card.element.getBoundingClientRect();
     // A card that moves may have slid under a click that was meant for another.
-    const place = height && !document.hidden ? Math.round(top + inbox.scrollTop) : null;
+    const place = height && !document.hidden ? `${Math.round(top + inbox.scrollTop)} ${Math.round(height)}` : null;
     if (place === null || place !== card.place) Object.assign(card, { place, shownAt: now });
     const wait = Math.max(card.shownAt + SHOWN_MS, typedAt + QUIET_MS) - now;
     card.setArmed(wait <= 0);

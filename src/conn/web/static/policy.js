@@ -4,7 +4,7 @@ import { segment, target } from "./card.js";
 import { byId, counted, fill, h, redraw, verdictTag } from "./dom.js";
 import { call, fromHome, latestOnly, settings } from "./socket.js";
 
-const MEANINGS = { allow: "Runs with no card", confirm: "Asks on a card", deny: "Never runs" };
+const MEANINGS = { allow: "Runs with no card", confirm: "Asks on a card", deny: "Denied" };
 const SETTINGS = {
   default: "When no rule matches",
   opaque: "What cannot be inspected",
@@ -90,7 +90,7 @@ function drawPolicy() {
     h(
       "div.protected",
       h("dt", "Protected paths"),
-      h("dd", policy.protected.map((glob) => h("code.tag", glob)), h("span.dim", "Conn’s own directory")),
+      h("dd", policy.protected.map((glob) => h("code.tag", glob)), h("span.dim", "and always Conn’s own directory")),
     ),
   );
   drawRules();

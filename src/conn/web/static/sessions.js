@@ -31,6 +31,7 @@ export function showSessions(sessions) {
 }
 
 class Panel {
+  #folder = h("code.folder");
   #state = h("div.state");
   #controls = h("div.controls");
   #lists = h("dl.facts");
@@ -40,7 +41,7 @@ class Panel {
     this.element = h(
       "article.panel.session",
       { tabIndex: -1, ariaLabel: `Session ${name}` },
-      h("header", h("h2", name), this.#state),
+      h("header", h("h2", name), this.#folder, this.#state),
       this.screen.element,
       h("div.veil", h("strong", "Privacy is on"), h("p", "Agents can neither read nor write.")),
       this.#controls,
@@ -56,7 +57,8 @@ class Panel {
   update(status) {
     const { mode, sharing, kept_by_human: kept, participants, allows } = status;
     this.element.classList.toggle("private", status.private);
-    fill(this.#state, state(status));
+    this.#folder.textContent = this.#folder.title = status.private ? "" : fromHome(status.cwd);
+    redraw(this.#state, { ...status, reduction: null }, state);
     redraw(this.#controls, [mode, status.private, kept, sharing], () => this.#buttons(status));
     redraw(this.#lists, [participants, allows], () => [
       h("dt", "Participants"),
@@ -125,7 +127,6 @@ function state(status) {
   const { controller, waiting } = status;
   const holder = controller ? `${controller.agent} has control` : "you have control";
   return [
-    h("code.folder", { title: status.cwd }, !status.private && fromHome(status.cwd)),
     waiting.length > 0 && h("span.tag.confirm", `${waiting.length} waiting`),
     status.policy_error && h("a.tag.deny", { href: "#policy" }, "policy edit not applied"),
     !status.sharing && h("span.tag", "not shared"),

@@ -4,14 +4,21 @@ import { drawChart } from "./chart.js";
 import { byId, fill, h } from "./dom.js";
 import { call, fromHome, latestOnly } from "./socket.js";
 
-const DECIDERS = {
-  human: "by you",
-  policy: "by the policy",
-  session_allow: "by a session allow",
-  reduction: "with checks reduced",
-  conn: "by Conn",
-};
-const TONES = { approved: "allow", refused: "deny", denied: "deny", asked: "confirm", expired: "confirm", cancelled: "confirm" };
+const DECIDERS = new Map([
+  ["human", "by you"],
+  ["policy", "by the policy"],
+  ["session_allow", "by a session allow"],
+  ["reduction", "with checks reduced"],
+  ["conn", "by Conn"],
+]);
+const TONES = new Map([
+  ["approved", "allow"],
+  ["asked", "confirm"],
+  ["expired", "confirm"],
+  ["cancelled", "confirm"],
+  ["refused", "deny"],
+  ["denied", "deny"],
+]);
 const FOLDED = { rows: 4, characters: 400 };
 const LOOK_AHEAD_PX = 600;
 // A page that is left open starts again from the newest entries once it holds this many new ones.
@@ -132,8 +139,8 @@ function command(entry) {
     h("div.what", line(entry), h("p.dotted", details)),
     h(
       "span.outcome",
-      h(`span.tag.${TONES[entry.outcome] ?? ""}`, entry.outcome),
-      h("span.dim", DECIDERS[entry.decided_by]),
+      h(`span.tag.${TONES.get(entry.outcome) ?? ""}`, entry.outcome),
+      h("span.dim", DECIDERS.get(entry.decided_by)),
     ),
     ending,
   ];
