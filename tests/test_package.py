@@ -8,12 +8,13 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 from conn.version import __version__
 from tests.support.agents import McpAgent
 from tests.support.programs import need
 from tests.support.session import PROMPT, Session
-from tests.support.terminal import Terminal
+from tests.support.terminal import PATIENCE, Terminal
 
 pytestmark = [pytest.mark.package, pytest.mark.timeout(900, func_only=False)]
 
@@ -80,6 +81,21 @@ def test_the_main_job(world, conn, shell):
     terminal.answer("y")
     assert agent.wait(pending)["exit_code"] == 0
     assert not only_copy.exists()
+
+
+def test_the_console_has_its_files(world, conn):
+    terminal = world.keep(
+        Terminal([conn, "web", "--no-open"], cwd=world.work, env=world.env, columns=200)
+    )
+    terminal.shows("The link works once")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=need("chromium")).new_page()
+        answers = []
+        page.on("response", answers.append)
+        page.goto(terminal.rows[0])
+        expect(page.locator("nav [aria-current]")).to_have_text("Sessions", timeout=PATIENCE * 1000)
+        assert [answer.url for answer in answers if answer.status >= 400] == []
+        assert {".js", ".css"} <= {Path(answer.url).suffix for answer in answers}
 
 
 def test_the_hook_that_setup_registers_runs(world, conn):
