@@ -17,11 +17,11 @@ from tests.support.programs import CONN, need
 START = {
     "bash": (
         ["--norc", "-i"],
-        """eval "$(conn completion bash)"; bind -x '"\\C-t": echo "[[$READLINE_LINE]]"'""",
+        """source <(conn completion bash); bind -x '"\\C-t": echo "[[$READLINE_LINE]]"'""",
     ),
     "zsh": (
         ["-f", "-i"],
-        'autoload compinit; compinit -uD; eval "$(conn completion zsh)"; '
+        'autoload compinit; compinit -uD; source <(conn completion zsh); '
         'show() { echo "[[$BUFFER]]" }; zle -N show; bindkey -e "^T" show',
     ),
 }

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from conn.cli.main import COMMANDS, build_parser
 
 HOW_TO_LOAD = """\
-to load it:
-  bash   in ~/.bashrc:                 eval "$(conn completion bash)"
-  zsh    in ~/.zshrc, after compinit:  eval "$(conn completion zsh)"
-  fish   once:  conn completion fish > ~/.config/fish/completions/conn.fish
+save it once, and again after an upgrade:
+  conn completion bash > ~/.conn.bash    and source that in ~/.bashrc
+  conn completion zsh > ~/.conn.zsh      and source that in ~/.zshrc, after compinit
+  conn completion fish > ~/.config/fish/completions/conn.fish
 """
 # Sessions are folders of `run/`; listing them needs no Python to start.
 SESSIONS = 'ls "${CONN_HOME:-$HOME/.conn}/run" 2>/dev/null'

@@ -46,7 +46,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _play_in(home: Path, options: argparse.Namespace) -> None:
-    # Imported here because completion loads every command's parser at each shell's start.
+    # Imported here because `--help` and completion need only the parser.
     from conn.agents.demo import FILES, ScriptedAgent
 
     config = home / ".conn"

@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    # Imported here because completion loads every command's parser at each shell's start.
+    # Imported here because `--help` and completion need only the parser.
     from conn.doctor import clients, files, sessions, shell
 
     config = options.config_dir
