@@ -73,6 +73,10 @@ def test_args_are_tried_without_global_options(shared, plain):
     assert shared.says("git -C a -c b=c --no-pager reset --hard", plain) == "confirm: hard reset"
 
 
+def test_the_case_of_a_name_does_not_count(shared):
+    assert shared.says("Rm a", "confirm: [{command: RM, label: mine}]") == "confirm: mine"
+
+
 def test_only_pack_rules_know_of_dry_runs(shared):
     policy = "confirm: [{command: kubectl, args: delete, label: mine}]"
     assert shared.says("kubectl delete pod a --dry-run=client", policy) == "confirm: mine"
@@ -228,7 +232,9 @@ class TestOtherShells:
         ["rm *(.)", "=rm -r lib", "noglob rm -r lib", "rm ^keep", "repeat 2 rm -r lib", "r rm",
          "echo x >! todo.txt", "echo x > {new,todo.txt}", "zf_rm -r lib", "rm **/*.csv", "fc -s",
          "rm ${(f)files}", "for f (todo.txt) rm $f", "zmv '*' x", "zsh -c 'rm *(.)'", "rm <1-9>",
-         "a=(empty.txt todo.txt); rm $a", "emulate sh -c 'rm -r lib'", "- rm -r lib"],
+         "a=(empty.txt todo.txt); rm $a", "emulate sh -c 'rm -r lib'", "- rm -r lib",
+         "a=empty.txt; set -A a todo.txt; rm $a", "a=empty.txt; print -v a todo.txt; rm $a",
+         "sched +1 rm -r lib", "exports; rm orders.csv"],
     )  # fmt: skip
     def test_zsh_is_never_misread_into_an_allow(self, shared, line):
         assert shared.judge(line, syntax="zsh").verdict != "allow"
@@ -238,7 +244,9 @@ class TestOtherShells:
         ["rm (cat list)", "true; and rm -r lib", "not rm -r lib", "begin; rm -r lib; end",
          "set f todo.txt; rm $f", "set -a f x; rm $f", "for f in *.txt; rm $f; end", "rm **.csv",
          "echo 'a\\'b'; rm -r lib", "read f; rm $f", "echo (rm -r lib)", "command rm -r lib",
-         "set f empty.txt todo.txt; rm $f[2]", "echo rm -r lib | source", "echo x &> todo.txt"],
+         "set f empty.txt todo.txt; rm $f[2]", "echo rm -r lib | source", "echo x &> todo.txt",
+         "./exports; rm orders.csv", "echo (cd exports); rm orders.csv", "alias x 'rm -r'; x lib",
+         "begin; cd exports; end | cat; rm orders.csv"],
     )  # fmt: skip
     def test_fish_is_never_misread_into_an_allow(self, shared, line):
         shell = shared.live(variables={"f": "empty.txt"})

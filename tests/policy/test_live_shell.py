@@ -67,7 +67,7 @@ class TestVariables:
             "T=$S; rm -r $T", 'sh -c "rm -r $S"', "sh -c 'rm -r $1' _ $S", "rm -r $(echo $S)",
             "echo $S | xargs rm -r", "xargs rm < $S", "xargs rm <<< $S", "find $S -delete",
             "find . -name $S -delete", "for f in $S/*; do rm $f; done",
-            "cp $S ~/.ssh", "bash $S/go.sh", "fd $S -x rm",
+            "cp $S ~/.ssh", "bash $S/go.sh", "fd $S -x rm", 'alias x="rm $S"; x',
             "dd of=$S/a", "git -C $S reset --hard", "ssh h rm -r $S", "rsync --delete a h:$S",
             "uv run rm -r $S", "env -C $S rm -r a", 'eval "ls $S | xargs rm"', "rm $S/$(ls)",
             "python -c \"open('$S/a', 'w')\"", "HOME=$S; rm -r ~/a", "HOME=$S; cd; rm -r a",
@@ -157,6 +157,7 @@ class TestScripts:
             eval "$(./flags)"
             rm -rf "$BUILD_DIR"/* node_modules
             ls | xargs rm
+            chmod 700 "$(mktemp -d ~/.ssh/work.XXXX)"
             $CC -o app $(ls *.c) > "$LOG"
             if [ "${1:-}" = clean ]; then rm -rf dist; fi
         """

@@ -214,4 +214,5 @@ class TestHardPlaces:
         os.symlink("loop", place.shop / "loop")
         place.write(os.fsdecode(b"caf\xe9 \x1b[2J.txt"), "x")
         assert place.says("rm caf*") == place.says("rm loop/a") == "confirm: delete files"
+        assert place.says("rm $'a\\0'", syntax="zsh") == "confirm: delete files"
         assert place.says("rm " + "n" * 300) == "confirm: delete files"

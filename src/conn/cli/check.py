@@ -20,7 +20,7 @@ EXIT_STATUS = {"allow": 0, "confirm": 3, "deny": 4}
 BAD_USAGE = 2
 _COLOURS = {"allow": "green", "confirm": "yellow", "deny": "red"}
 _TARGETS_SHOWN = 8
-_LINES_SHOWN = 4
+_LINES_SHOWN = 12
 _INDENT = " " * 11
 
 
@@ -31,12 +31,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         """  echo '{"line": "rm -rf build"}' | conn check --batch\n\n"""
         "exit status: 0 allow, 3 confirm, 4 deny, 2 bad policy or usage"
     )
-    fail = parser.error
-    # The usual slip is a line without quotes, whose words are then taken for ours.
-    parser.error = lambda cause: fail(f"{cause} (put the whole LINE in quotes)")  # type: ignore[method-assign,assignment]
+    parser.usage = (
+        "conn check [--policy FILE] [--json] 'the whole LINE, in quotes'\n"
+        "       conn check [--policy FILE] --batch"
+    )
     parser.add_argument("--policy", metavar="FILE", help="use this policy file, not your own")
     parser.add_argument("--json", action="store_true", help="print the verdict as JSON")
-    parser.add_argument("line", nargs="?", metavar="LINE", help="the command line, in quotes")
+    parser.add_argument("line", nargs="?", metavar="LINE", help="the command line to judge")
     parser.add_argument(
         "--batch",
         action="store_true",
@@ -111,7 +112,7 @@ def _explained(judgement: Judgement, policy: Policy, home: str) -> list[str]:
         rows += _segment(segment, home)
     if judgement.reason:
         rows += ["", *_wrapped(judgement.reason)]
-    return [*rows, "", paint(f"policy: {_short(policy.path, home)}", "dim")]
+    return [*rows, "", paint(f"judged by: {visible(_short(policy.path, home))}", "dim")]
 
 
 def _wrapped(text: str) -> list[str]:
@@ -150,6 +151,7 @@ def _segment(segment: Segment, home: str) -> list[str]:
 
 def _target(target: Target, home: str) -> str:
     presence = {None: "not looked up", False: "does not exist", True: None}[target.exists]
+    presence = None if target.losses else presence
     more = "+" if target.entries_capped else ""
     facts = [
         "protected" if target.protected else None,

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 from conn.commands.arguments import UNKNOWN, Arg, Options, joined, literal, under
 from conn.commands.change import Change, Effect
@@ -55,7 +56,7 @@ def move(args: Sequence[Arg]) -> list[Change]:
     if destination is None:
         return []
     if destination.value == "/dev/null":
-        return [Change("delete", source, follows=False) for source in sources]
+        return [Change("delete", source, recursive=True, follows=False) for source in sources]
     leaving = [Change("move", source, recursive=True, follows=False) for source in sources]
     return [*leaving, _arrival(options, sources, destination)._replace(moved=True, follows=False)]
 
@@ -112,6 +113,18 @@ def _scp(args: Sequence[Arg]) -> list[Change]:
     return [Change("write" if remote else "overwrite", destination, sources=sources, remote=remote)]
 
 
+def _fetch(args: Sequence[Arg]) -> list[Change]:
+    """`docker cp web:/a b`, `aws s3 cp s3://a b`: a copy from somewhere else to here."""
+    words = [arg.value for arg in args]
+    if "cp" not in words[:6] or "--dryrun" in words or "-n" in words[words.index("cp") :]:
+        return []
+    return [
+        Change("overwrite", there, sources=[_source(here)])
+        for here, there in pairwise(args[words.index("cp") :])
+        if re.match(_REMOTE, here.value) and not re.match(r"-|.*:", there.value)
+    ]
+
+
 def _tar(args: Sequence[Arg]) -> list[Change]:
     if args and args[0].value.isalpha():
         # In `tar cfz out.tgz`, the values follow in the order of the letters.
@@ -147,7 +160,7 @@ def _zip(args: Sequence[Arg]) -> list[Change]:
     options = Options(args, "-x= -i= -P= -b= -n=")
     found = [Change("write", path) for path in options.operands[:1]]
     moved = options.operands[1:] if options.has("-m --move") else []
-    return found + [Change("move", path, recursive=True, follows=False) for path in moved]
+    return found + [Change("delete", path, options.has("-r"), follows=False) for path in moved]
 
 
 def _unzip(args: Sequence[Arg]) -> list[Change]:
@@ -172,6 +185,7 @@ TOOLS: dict[str, Callable[[Sequence[Arg]], list[Change]]] = {
     "ln": _link,
     "rsync": _rsync,
     "scp": _scp,
+    **dict.fromkeys(["docker", "podman", "kubectl", "aws", "gsutil", "gcloud"], _fetch),
     "tar": _tar,
     "bsdtar": _tar,
     "zip": _zip,

@@ -68,10 +68,11 @@ _OUTPUTS = {
 }
 # The same, for output that is made to be made again.
 _BUILDS = dict.fromkeys(["cc", "gcc", "g++", "c++", "clang", "clang++", "rustc", "go"], "-o=")
-_SOURCE_FILE = r"\.(c|cc|cpp|cxx|h|hpp|rs|go)$"
+_SOURCE_FILE = r"\.(c|cc|cpp|cxx|h|hpp|rs|go|py|java|md|txt|csv|db|json|ya?ml|toml)$"
 _CURL = """-o= --output= --output-dir= -X= -H= -d= -u= -A= -e= -b= -c= -w= -m= -T= -F= -x= -D= -K=
     -E= -r= -C= --data= --data-raw= --data-binary= --header= --request= --user= --max-time="""
 _WGET = "-O= --output-document= -P= --directory-prefix= -o= -a= -i= -t= -T= -U= -e= -w="
+_AWK_OUTPUT = r'\bprintf?\b(?:[^;{}>"]|"[^"]{0,200}"){0,200}>(>?) *"([^"]+)" *[;}\n]'
 _MILD_MODE = r"(u\+[rwxX]+|[ugoa]*\+[xX])"
 
 
@@ -158,8 +159,9 @@ def _sed(args: Sequence[Arg]) -> list[Change]:
         return []
     scripts = 0 if options.has("-e --expression -f --file") else 1
     script = joined(options.values("-e --expression") + options.operands[:scripts], ";").value
-    prints_nothing = any(re.match(r"-[rEi]*n", arg.value) for arg in args) and "p" not in script
-    empties = re.fullmatch(r"(1,\$|/\.\*/|/\^/)?d", script) or (script and prints_nothing)
+    # With -n, all that the script does not print is lost.
+    quiet = any(re.match(r"-[rEi]*n|--quiet|--silent", arg.value) for arg in args)
+    empties = re.fullmatch(r"(1,\$|/\.\*/|/\^/)?d", script) or quiet
     effect: Effect = "overwrite" if empties else "write"
     return [Change(effect, path) for path in options.operands[scripts:]]
 
@@ -173,9 +175,13 @@ def _edits_in_place(args: Sequence[Arg]) -> list[Change]:
 
 def _awk(args: Sequence[Arg]) -> list[Change]:
     options = Options(args, "-i= --include= -f= -v= -F=")
-    if "inplace" not in [library.value for library in options.values("-i --include")]:
-        return []
-    return [Change("write", path) for path in options.operands[0 if options.has("-f") else 1 :]]
+    programs = options.operands[: 0 if options.has("-f") else 1]
+    edits = "inplace" in [library.value for library in options.values("-i --include")]
+    return [Change("write", path) for path in options.operands[len(programs) :] if edits] + [
+        Change("write" if appends else "overwrite", Arg(path, path, program.written))
+        for program in programs
+        for appends, path in re.findall(_AWK_OUTPUT, program.value)
+    ]
 
 
 def _yq(args: Sequence[Arg]) -> list[Change]:

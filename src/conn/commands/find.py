@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from conn.commands.arguments import UNKNOWN, Arg, Options, Search, literal, readable
+from conn.commands.arguments import UNKNOWN, Arg, Options, Search, literal, readable, unknown
 
 _RUNS = ("-exec", "-execdir", "-ok", "-okdir")
 _WRITES = ("-fprint", "-fprint0", "-fprintf", "-fls")
@@ -14,6 +14,8 @@ _WIDE = {
     "-print": 0, "-print0": 0, "-printf": 1, "-ls": 0, "-prune": 0, "-delete": 0, "-true": 0,
     "-a": 0, "-and": 0, "(": 0, ")": 0, "-regextype": 1, "-noleaf": 0,
 }  # fmt: skip
+# Each command is judged for each folder.
+_MAX_ROOTS = 32
 _FD = """-e= --extension= -t= --type= -d= --max-depth= --min-depth= -E= --exclude= -S= --size= -j=
     --changed-within= --changed-before= -o= --owner= -c= --color= --search-path="""
 
@@ -89,7 +91,10 @@ def _roots(args: Sequence[Arg]) -> tuple[Sequence[Arg], int]:
     end = start
     while end < len(args) and args[end].value[:1] not in ("-", "(", "!"):
         end += 1
-    return args[start:end] or [literal(".")], end
+    roots = [*args[start:end]] or [literal(".")]
+    if len(roots) > _MAX_ROOTS:
+        roots[_MAX_ROOTS:] = [unknown("more folders")]
+    return roots, end
 
 
 def _end_of_command(args: Sequence[Arg], start: int) -> int:

@@ -126,6 +126,11 @@ _SUBCOMMANDS: dict[str, Callable[[Sequence[Arg]], list[Change]]] = {
 
 def git_launches(args: Sequence[Arg]) -> list[Launch]:
     folder, subcommand, rest = _split(args)
+    for setting in Options(args, global_options("git"), in_order=True).values("-c"):
+        key, _, meaning = setting.value.partition("=")
+        if key == f"alias.{subcommand}":
+            start = meaning[1:] if meaning.startswith("!") else f"git {meaning}"
+            return [Launch(script=joined([Arg(start, start, setting.written), *rest]), cwd=folder)]
     if subcommand == "rebase":
         scripts = Options(rest, "-x= --exec= -s= -X=").values("-x --exec")
         return [Launch(script=script, cwd=folder) for script in scripts]

@@ -31,8 +31,9 @@ _JAVASCRIPT = Interpreter(
     "-e --eval -p --print",
     "-r= --require= --import= --input-type= --env-file= --loader=",
     "-c --check --test -v --version",
-    r"\b(rm|rmdir|unlink|remove|rename|truncate|writeFile|writeTextFile|copyFile|cp|chmod|chown"
-    r"|emptyDir|outputFile|spawn|execFile|fork|kill|open)(Sync)?\s*[(,}]|execSync|child_process"
+    r"\b(rm|rmdir|unlink|writeFile|writeTextFile|copyFile|chmod|chown|emptyDir|outputFile|spawn"
+    r"|execFile)(Sync)?\s*[(,}]|\b(remove|rename|truncate|cp|move|copy|open|exec)Sync|child_process"
+    r"|(\bfs\w*|promises|Deno|process|fs\S{0,12}\))\.(remove|rename|truncate|cp|move|copy|open|kill)"
     r"|createWriteStream|rimraf|execa|shelljs|\b(eval|Function)\s*\(|Bun\.(write|\$)|\$`"
     r"|Deno\.(run|Command)|\.(deleteMany|drop\w*|destroy|flush(all|db))\(|(?i:drop|truncate) TABLE",
 )
@@ -48,7 +49,7 @@ _INTERPRETERS = {
         "-I= -M= -m= -F=",
         "-v -V -c",
         r"\b(unlink|rmdir|rmtree|remove_tree|rename|move|copy|truncate|chmod|chown|system|exec|qx"
-        r"|kill|eval|syscall|sysopen)\b|`|\bopen\b[^;]*[>|]",
+        r"|kill|eval|syscall|sysopen)\b|`|\bopen\b[^;]{0,99}[>|]",
     ),
     "ruby": Interpreter(
         "-e",
@@ -56,7 +57,7 @@ _INTERPRETERS = {
         "-v --version -c -S",
         r"FileUtils|\b(File|IO|Dir)\.(delete|unlink|rmdir|rename|truncate|(bin)?write|popen|ch)"
         r"|\b(system|exec|spawn|kill|rmtree|unlink|\w*eval|Open3|(delete|destroy)_all)\b|`|%x"
-        r"""|open\b.*['"]w""",
+        r"""|open\b.{0,99}['"]w""",
     ),
     "php": Interpreter(
         "-r",
@@ -74,8 +75,8 @@ _INTERPRETERS = {
 }
 # A match, or a substitution without the `e` flag: the words in it are only text.
 _PERL_PATTERN = (
-    r"(?:\bs([/|#!])(?:\\.|(?!\1)[^\\])*\1|(?:\b(?:if|unless|m)|[=!]~|^)\s*(/))"
-    r"(?:\\.|(?!\1|\2)[^\\])*(?:\1|\2)[a-df-z]*(?![a-z])"
+    r"(?:\bs([/|#!])(?:\\.|(?!\1)[^\\]){0,300}\1|(?:\b(?:if|unless|m)|[=!]~|^)\s*(/))"
+    r"(?:\\.|(?!\1|\2)[^\\]){0,300}(?:\1|\2)[a-df-z]*(?![a-z])"
 )
 _AWK_RUNS = r"""\bsystem\s*\(|\|\s*"(sudo |/bin/)?(ba|z)?sh\b"""
 

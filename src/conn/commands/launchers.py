@@ -11,8 +11,8 @@ from conn.commands.launch import Launch
 from conn.commands.tools import inner_commands
 from conn.commands.wrappers import WRAPPERS, unwrapped
 
-_SSH = """-b= -B= -c= -D= -E= -e= -F= -I= -i= -J= -L= -l= -m= -O= -o= -p= -P= -Q= -R= -S= -W= -w=
-    -M"""
+_SSH = """-b= -B= -c= -D= -E= -e= -F= -I= -i= -J= -L= -l= -m= -O= -o= -p= -P= -Q= -R= -S= -W=
+    -w="""
 _XARGS = """-a= --arg-file= -d= --delimiter= -E= -I= -J= -L= -n= --max-args= -P= --max-procs= -s=
     --max-chars= -R= -S= --process-slot-var="""
 _PARALLEL = """-j= --jobs= -P= -n= -N= -L= -I= -a= --arg-file= -d= -S= --sshlogin= --colsep= -C=
@@ -89,10 +89,10 @@ def _trap(args: Sequence[Arg], _: Stream | None) -> list[Launch]:
     return [Launch(script=joined([literal("("), words[0], literal(")")], "\n"), same_shell=True)]
 
 
-def _ssh(args: Sequence[Arg], stdin: Stream | None) -> list[Launch]:
+def _ssh(args: Sequence[Arg], stdin: Stream | None, listed: str = _SSH) -> list[Launch]:
     # Options may follow the host too.
-    before = Options(args, _SSH, in_order=True)
-    after = Options(before.operands[1:], _SSH, in_order=True)
+    before = Options(args, listed, in_order=True)
+    after = Options(before.operands[1:], listed, in_order=True)
     launch = Launch(script=joined(after.operands), construct="ssh", remote=True)
     if after.operands or stdin is None or before.has("-n -N -G -V"):
         return [launch]
@@ -188,7 +188,7 @@ _LAUNCHERS: dict[str, Callable[[Sequence[Arg], Stream | None], list[Launch]]] = 
     ".": _source,
     "trap": _trap,
     "ssh": _ssh,
-    "autossh": _ssh,
+    "autossh": lambda args, stdin: _ssh(args, stdin, f"{_SSH} -M="),
     "su": _su,
     "runuser": _su,
     "sg": _su,

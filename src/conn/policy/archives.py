@@ -18,7 +18,7 @@ def names_in(path: str) -> list[str] | None:
     names: list[str] = []
     try:
         for name in _names(path):
-            names.append(name)
+            names.append(name.partition("\0")[0])
             if len(names) == _MAX_NAMES or time.monotonic() > deadline:
                 break
     except Exception:  # Each format and each compression has errors of its own.

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Callable, Sequence
 
-from conn.commands.arguments import UNKNOWN, Arg, Options, Stream, is_known, literal
+from conn.commands.arguments import UNKNOWN, Arg, Options, Stream, is_known, joined, literal
 from conn.policy.disk import MAX_PATH, Disk
 from conn.policy.state import NEVER, UNKNOWN_VALUE, Frame, Outcome, State, Value
 from conn.policy.words import Words
@@ -43,11 +43,11 @@ def after_builtin(
     """None for a command that leaves the state alone and may succeed or fail."""
     match name:
         case "cd" | "pushd" | "chdir":
-            return _cd(args, state, frame, words, disk)
+            return _cd(args, state, frame, words, disk, pushes=name == "pushd")
         case "popd" | "prevd" | "nextd":
-            before = state.variables.get("pushd", UNKNOWN_VALUE)
+            before = state.variables.get("folder stack", UNKNOWN_VALUE)
             moved = state._replace(cwds=UNKNOWN_VALUE if args else before)
-            return Outcome(moved.setting({"pushd": UNKNOWN_VALUE}), None)
+            return Outcome(moved.setting({"folder stack": UNKNOWN_VALUE}), None)
         case "pwd" if len(state.cwds) == 1:
             return Outcome(state, None, Stream(literal(state.cwds[0])._replace(written="$PWD")))
         case "exit" | "return":
@@ -67,13 +67,17 @@ def after_builtin(
             count = int(args[0].value[:9]) if args and args[0].value.isdecimal() else 1
             sure = UNKNOWN not in items[:count] and all(arg.known for arg in args)
             return Outcome(state.setting({"@": items[count:] if sure else UNKNOWN_VALUE}), None)
+        case "alias":
+            texts = [joined(args, "=").value] if frame.syntax == "fish" else items_of(args)
+            pairs = [text.partition("=") for text in texts if "=" in text]
+            return Outcome(state.setting({f"alias {key}": (text,) for key, _, text in pairs}), None)
         case "unset":
             options = Options(args)
             names = [] if options.has("-f") else [arg.value for arg in options.operands]
             return Outcome(state.setting(dict.fromkeys(names, ())), None)
-    if name in _READERS or (name == "printf" and args and args[0].value.startswith("-v")):
+    if name in _READERS or (name in ("printf", "print") and args and args[0].value[:2] == "-v"):
         names = [found for arg in args for found in re.findall(_NAME, arg.value.removeprefix("-v"))]
-        after = state.setting(dict.fromkeys(names, UNKNOWN_VALUE))
+        after = state.taking(names, frame.stdin.content.text if frame.stdin else "")
         return Outcome(after, after)
     return None
 
@@ -99,7 +103,9 @@ def holds(args: Sequence[Arg]) -> bool | None:
     return None
 
 
-def _cd(args: Sequence[Arg], state: State, frame: Frame, words: Words, disk: Disk) -> Outcome:
+def _cd(
+    args: Sequence[Arg], state: State, frame: Frame, words: Words, disk: Disk, pushes: bool
+) -> Outcome:
     options = Options(args)
     goal = options.operands[0] if options.operands else None
     if goal is None or goal.value == "-":
@@ -108,11 +114,11 @@ def _cd(args: Sequence[Arg], state: State, frame: Frame, words: Words, disk: Dis
     searched = not re.match(r"[/~]|\.\.?(/|$)", goal.value) and any(words.value("CDPATH") or ())
     moved = entering(goal, state, frame, disk, physical=options.has("-P"))
     sure = not frame.remote and all(disk.is_folder(cwd) for cwd in moved.cwds)
-    if len(options.operands) > 1 or re.fullmatch(r"\+\d+", goal.value) or (searched and not sure):
+    from_stack = re.fullmatch(r"\+\d+", goal.value) or (not options.operands and (pushes or args))
+    if len(options.operands) > 1 or from_stack or (searched and not sure):
         moved, sure = moved._replace(cwds=UNKNOWN_VALUE), False
     before = state.cwds if len(state.cwds) == 1 else UNKNOWN_VALUE
-    # No variable can have the name "pushd" here, since it is never expanded.
-    moved = moved.setting({"OLDPWD": before, "pushd": before})
+    moved = moved.setting({"OLDPWD": before} | ({"folder stack": before} if pushes else {}))
     # Where the folder is missing, what follows `cd folder;` runs in the old one.
     return Outcome(moved, None if sure else state, NOTHING)
 
@@ -134,7 +140,9 @@ def entering(goal: Arg, state: State, frame: Frame, disk: Disk, *, physical: boo
 def _set(args: Sequence[Arg], state: State, frame: Frame, disk: Disk) -> State:
     if any(arg.value.startswith("+") for arg in args[:1]):
         return state._replace(stops_on_error=False)
-    options = Options(args, "-o=", in_order=True)
+    options = Options(args, "-o= -A=", in_order=True)
+    if array := options.value("-A"):
+        return state.setting({array.value: UNKNOWN_VALUE})
     if options.has("-e") or "errexit" in [arg.value for arg in options.values("-o")]:
         state = state._replace(stops_on_error=True)
     if options.operands or options.dashes is not None:

@@ -13,7 +13,7 @@ from conn.commands.launchers import ZSH_LAUNCHERS, launches
 from conn.commands.output import printed
 from conn.commands.wrappers import PLAIN, WRAPPERS
 from conn.policy.action import Action, Impact
-from conn.policy.builtins import DECLARATIONS, NOTHING, after_builtin, assigned
+from conn.policy.builtins import DECLARATIONS, NOTHING, after_builtin, assigned, entering
 from conn.policy.disk import Disk
 from conn.policy.effects import Effects
 from conn.policy.inner import Inner, deeper, record
@@ -29,7 +29,7 @@ _WRITES: dict[str, Effect] = {
     ">": "overwrite", ">|": "overwrite", "&>": "overwrite", ">&": "overwrite",
     ">>": "write", "&>>": "write", "<>": "write", ">?": "create",
 }  # fmt: skip
-# Loops are unrolled, and scripts read, until a line has taken so many commands.
+# Loops are unrolled, and scripts read, until a line has taken the work of so many commands.
 _ENOUGH_COMMANDS = 5000
 
 
@@ -52,7 +52,7 @@ class Calls:
 
     def words(self, node: nodes.Command, text: str, state: State, frame: Frame) -> Words:
         """Follow the node's substitutions, and return the means to expand its words."""
-        self._commands += 1
+        self._commands += 1 + len(text) // 200
         outputs: dict[str, Stream | None] = {}
         for substitution in nodes.substitutions(node):
             opener = "$(" if substitution.opener == "`" else substitution.opener
@@ -61,14 +61,16 @@ class Calls:
             record(frame, Action(text, has_text=has_text, passes_on=True, construct=f"{opener} )"))
             stdin = Stream(unknown("$(...)")) if opener == ">(" else None
             inside = deeper(frame)._replace(stdin=stdin, returns=None)
-            outputs[substitution.source] = self._run(substitution.body, state, inside).output
+            outcome = self._run(substitution.body, state, inside)
+            outputs[substitution.source] = outcome.output
+            if frame.syntax == "fish" and outcome.either != state:
+                # It is no subshell there, and what it changes is not followed.
+                record(frame, Action(text, construct="$( )", unseen="changes the shell"))
         return Words(self._names, state, frame, outputs)
 
     def simple(self, node: nodes.Simple, state: State, frame: Frame) -> Outcome:
         text = node.text
-        if frame.body and not self.has_time:
-            return Outcome(state, state)
-        if alias := self._inner.alias(node, frame):
+        if alias := self._inner.alias(node, state, frame):
             args = tuple(word.literal or word.text for word in node.words[1:])
             name = node.words[0].text
             note = f"{name} is an alias for {alias.meaning}"
@@ -80,7 +82,10 @@ class Calls:
         assigning = state
         for assignment in node.assignments:
             value = assigned(assignment, words.at(assigning))
-            assigning = assigning.setting({assignment.name: value})
+            if value == UNKNOWN_VALUE:
+                assigning = assigning.taking([assignment.name], assignment.value.text.strip('"'))
+            else:
+                assigning = assigning.setting({assignment.name: value})
         if not argv:
             record(frame, Action(text, has_text=not node.redirects, passes_on=True))
             may_fail = node.redirects or nodes.substitutions(node)
@@ -136,6 +141,7 @@ class Calls:
         self, found: Sequence[Change], state: State, frame: Frame, name: str = ""
     ) -> list[Impact]:
         impacts = [i for change in found for i in resolve(change, state, frame, self._disk)]
+        self._commands += len(impacts) // 4
         for impact in impacts:
             self._disk.note(impact, makes_folder=name == "mkdir")
         return impacts
@@ -185,6 +191,11 @@ class Calls:
                 outcome = after
             elif wraps:
                 outcome = Outcome(state, state, after.output)
+        if frame.syntax != "bash" and not args and may_be_function and not frame.remote:
+            # A folder's name alone may be a `cd`.
+            moved = entering(program, state, frame, self._disk)
+            if any(map(self._disk.is_folder, moved.cwds)):
+                outcome = Outcome(moved, state)
         called = self._inner.function(name, argv, state, frame) if may_be_function else None
         return after_builtin(name, args, state, frame, words, self._disk) or called or outcome
 

@@ -1,7 +1,9 @@
 """The file system as a line would find it, with what the line's earlier commands do to it."""
 
 import os
+import re
 import stat
+import time
 from collections.abc import Sequence
 
 from conn.commands.arguments import FRESH, UNKNOWN, Arg, Stream, is_known
@@ -13,9 +15,11 @@ from conn.policy.state import Frame, State, Value
 # The home directory on another machine, as an absolute path.
 REMOTE_HOME = "/~"
 MAX_PATH = 4096
+_IN_NO_NAME = "[\0\ud800-\udc7f\udd00-\udfff]"
 _TEMPORARY = ("/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp")
-# How many globs of one line are read from the disk; the rest are unknown.
-_MAX_GLOBS = 64
+# What one line may spend on globs, copies and searches. What lies beyond is unknown.
+_MAX_SECONDS = 1.0
+_MAX_PATHS = 10_000
 
 
 def is_within(path: str, folder: str) -> bool:
@@ -39,6 +43,8 @@ class Disk:
         self.refilled: set[str] = set()
         self.written: dict[str, Stream] = {}
         self._folders: set[str] = set()
+        self._deadline = time.monotonic() + _MAX_SECONDS
+        self._paths_left = _MAX_PATHS
         self._real: dict[str, str] = {}
         self._globs: dict[tuple[str, str], list[str] | None] = {}
 
@@ -49,6 +55,10 @@ class Disk:
     @lazy
     def temporary_folders(self) -> list[str]:
         return list({*_TEMPORARY, self.real(self.temp)})
+
+    def affords(self, paths: int = 1) -> bool:
+        self._paths_left -= paths
+        return self._paths_left >= 0 and time.monotonic() < self._deadline
 
     def real(self, path: str) -> str:
         if path not in self._real:
@@ -63,6 +73,8 @@ class Disk:
         return made or FRESH in path or os.path.isdir(path)
 
     def joined(self, cwd: str, path: str, remote: bool) -> str:
+        if not path.isprintable():
+            path = re.sub(_IN_NO_NAME, UNKNOWN, path)
         if remote and (path == "~" or path.startswith("~/")):
             return REMOTE_HOME + path[1:]
         whole = path if path[:1] in ("/", UNKNOWN) else f"{cwd.rstrip('/')}/{path}"
@@ -74,12 +86,12 @@ class Disk:
             return [arg.value]
         key = (arg.pattern, cwd)
         anchored = is_known(cwd) or arg.value.startswith("/")
-        if anchored and key not in self._globs and len(self._globs) < _MAX_GLOBS:
+        if anchored and key not in self._globs and self.affords():
             from conn.shell.globs import glob
 
             self._globs[key] = glob(arg.pattern, cwd, frame.syntax)
         found = self._globs.get(key)
-        if found is None:
+        if found is None or not self.affords(len(found)):
             first = min(at for at, char in enumerate(arg.value + "*") if char in "*?[(")
             last = arg.value.rpartition("/")[2]
             # The last name tells whether these are caches, and whether they are everything.

@@ -69,5 +69,7 @@ def _is_scratch(impact: Impact, disk: Disk) -> bool:
         return False
     if os.path.islink(path) or not os.path.isdir(path):
         return True
+    if not disk.affords():
+        return False
     inside = Survey(path, _SECONDS, lambda entry: not re.fullmatch(_CACHE_NAME, entry.name))
     return all(entry.name != ".git" for entry in inside) and inside.complete

@@ -54,6 +54,10 @@ def _syntax_cause(error: "yaml.MarkedYAMLError", data: bytes) -> str:
     at = error.problem_mark.line if error.problem_mark else 0
     if "escape" in cause:
         return f"{cause}; put a regex in single quotes"
+    if b"\xc2\xa0" in data:
+        return f"{cause}; the file holds a no-break space, where YAML needs a plain one"
+    if data.startswith(b"```"):
+        return f"{cause}; take out the ``` lines"
     if any(row.lstrip(b" ").startswith(b"\t") for row in data.splitlines()[at : at + 1]):
         return f"{cause}; indent with spaces, not tabs"
     return cause

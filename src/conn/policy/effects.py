@@ -1,5 +1,6 @@
 """Which of the effects that a rule can name an action has: mostly, whether something is lost."""
 
+import os
 import re
 import stat
 from collections import defaultdict
@@ -83,12 +84,18 @@ class Effects:
             return None
         if change.effect == "overwrite" and FRESH in impact.path and UNKNOWN not in impact.path:
             return None
+        if change.effect == "overwrite" and not impact.known and self._in_new_folder(impact):
+            return None
         if impact.exists is None or impact.refilled or change.path.search:
             return change.effect
         holds_data = status and stat.S_ISREG(status.st_mode) and status.st_size
         return (
             change.effect if holds_data and impact.path not in self._disk.context.created else None
         )
+
+    def _in_new_folder(self, impact: Impact) -> bool:
+        """Whether the line makes the folder, and moves nothing that could end up in it."""
+        return os.path.dirname(impact.path) in self._disk.created and not self._disk.refilled
 
     def _has_changes(self, impact: Impact) -> bool:
         """False only when git knows the path and has all that is in it."""

@@ -86,7 +86,7 @@ def findings(step: Step, policy: Policy, effects: Effects, protection: Protectio
         by_rules, allowed = _by_rules(action, policy, effects)
         found += by_rules
         for impact in action.impacts:
-            if source := protection.source_for(impact):
+            if (impact.known or not action.body) and (source := protection.source_for(impact)):
                 found.append(
                     Finding((_PROTECTED, 0), "deny", PROTECTED, action, source, None, impact)
                 )

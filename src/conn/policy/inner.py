@@ -201,30 +201,36 @@ class Inner:
         text = data.decode(errors="replace")
         return Stream(Arg(text, text))
 
-    def alias(self, node: nodes.Simple, frame: Frame) -> Alias | None:
+    def alias(self, node: nodes.Simple, state: State, frame: Frame) -> Alias | None:
         # A function's aliases were replaced when it was defined.
-        if not node.words or not frame.interactive or frame.body:
+        if not node.words or frame.body:
             return None
         name = node.words[0].text
-        meaning = self._meaning(node.words[0], frame)
+        meaning = self._meaning(node.words[0], state, frame)
         if meaning is None:
             return None
         words, used = [meaning], 1
         # After an alias that ends in a blank, the next word may be one too.
         while words[-1].endswith(" ") and used < len(node.words):
-            words.append(self._meaning(node.words[used], frame) or node.words[used].text)
+            words.append(self._meaning(node.words[used], state, frame) or node.words[used].text)
             used += 1
         texts = [assignment.text for assignment in node.assignments] + words
         texts += [word.text for word in node.words[used:]] + [r.text for r in node.redirects]
         return Alias(name, meaning, " ".join(texts) + node.text[len(node.source) :])
 
-    def _meaning(self, word: nodes.Word, frame: Frame) -> str | None:
-        plain = word.literal == word.text and f"alias {word.text}" not in frame.entered
-        return self._names.alias(word.text) if plain else None
+    def _meaning(self, word: nodes.Word, state: State, frame: Frame) -> str | None:
+        key = f"alias {word.text}"
+        if word.literal != word.text or key in frame.entered:
+            return None
+        if key in state.variables:
+            return state.variables[key][0]
+        return self._names.alias(word.text) if frame.interactive else None
 
     def through_alias(self, alias: Alias, text: str, state: State, frame: Frame) -> Outcome:
         inside = deeper(frame)._replace(entered=(*frame.entered, f"alias {alias.name}"))
-        outcome = self._text(Arg(alias.expanded, alias.expanded), state, inside)
+        # An alias that the line defines may have been made from a variable.
+        written = text if f"alias {alias.name}" in state.variables else None
+        outcome = self._text(Arg(alias.expanded, alias.expanded, written), state, inside)
         if outcome is None:
             record(frame, Action(alias.expanded, construct="alias", unseen="cannot be parsed"))
         return outcome or Outcome(state, state)

@@ -86,7 +86,7 @@ class _Trial:
         stops = [finding for finding in found if finding.verdict != "allow"]
         standing = [f for f in stops if f.verdict == "deny" or f.label not in allowed]
         first = next(iter(standing or stops), None)
-        segment = segment_of(step, first, found)
+        segment = segment_of(step, first, found, self.context.verified)
         return (segment, first) if standing else (segment._replace(verdict="allow"), None)
 
     def _on_whole_text(self) -> Finding | None:

@@ -1,6 +1,7 @@
 """Loading a policy file. Any fault stops the load, because a dropped rule is a silent hole."""
 
 import os
+import unicodedata
 from functools import cache
 from typing import cast
 
@@ -168,6 +169,10 @@ def _command(value: Value) -> str:
     if more:
         value.fail(f"'command' is one name: write 'command: {name}' and put the rest in 'args'")
     _refuse_curly_quotes(value)
+    if (plain := unicodedata.normalize("NFKC", name)) != name and plain.isascii():
+        value.fail(f"'{name}' is not in plain letters; write '{plain}'")
+    if name[1:].endswith((".", ",", ";")):
+        value.fail(f"'{name}' is not the name of a command; leave out the '{name[-1]}'")
     return os.path.basename(name) or value.fail(f"'{name}' is not the name of a command")
 
 

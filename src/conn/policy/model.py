@@ -81,7 +81,7 @@ class Policy:
         for rank, rule in enumerate(rules):
             for name in rule.commands:
                 index = self._by_prefix if name.endswith("*") else self._by_name
-                index.setdefault(name.removesuffix("*"), []).append(rank)
+                index.setdefault(name.removesuffix("*").lower(), []).append(rank)
             if not rule.commands:
                 self._for_any.append(rank)
         self._prefixes = tuple(self._by_prefix)
@@ -90,6 +90,8 @@ class Policy:
         """The rules that could match a command of this name, in order, each with its rank."""
         ranks = self._for_any
         if command is not None:
+            # On macOS, `RM` runs rm.
+            command = command.lower()
             named = self._by_name.get(command, [])
             if command.startswith(self._prefixes):
                 prefixes = [p for p in self._prefixes if command.startswith(p)]

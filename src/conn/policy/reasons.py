@@ -43,7 +43,7 @@ def place_of(finding: Finding) -> str | None:
 
 def reason_for(text: str, finding: Finding) -> str:
     place = place_of(finding)
-    subject = f"{quoted(text)}, in {visible(place)}," if place else quoted(text)
+    subject = f"{quoted(text)} (at {visible(place)})" if place else quoted(text)
     if finding.impact:
         return (
             f"{subject} would change a protected path: {visible(finding.impact.public)}. "
@@ -53,10 +53,10 @@ def reason_for(text: str, finding: Finding) -> str:
     state = "is denied" if finding.verdict == "deny" else "needs approval"
     parts = [f"{subject} {state}: {finding.label}."]
     if finding.label.startswith("opaque: "):
-        if unseen := finding.action.unseen:
-            parts.append(f"The code that it runs {unseen}.")
         advice = _OPAQUE_ADVICE.get(finding.action.construct or "")
-        parts.append(advice or "Write the commands out, so that they can be checked.")
+        if finding.action.unseen and not advice:
+            parts.append(f"The code that it runs {finding.action.unseen}.")
+        parts.append(advice or "Plain shell commands, written out, can be checked.")
     elif finding.advice:
         parts.append(finding.advice)
     elif finding.verdict == "deny":
@@ -66,7 +66,9 @@ def reason_for(text: str, finding: Finding) -> str:
 
 def isolation_reason(text: str, finding: Finding, others: Sequence[str], line: str) -> str:
     """`others` has the texts of the line's other segments."""
-    start = f"{quoted(text)} needs approval ({finding.label}), so it must be alone on its line."
+    place = place_of(finding)
+    cause = f"{finding.label}, at {visible(place)}" if place else finding.label
+    start = f"{quoted(text)} needs approval ({cause}), so it must be alone on its line."
     names = {other.split(maxsplit=1)[0] for other in others if other.strip()}
     before, _, after = line.partition(text.partition("\n")[0])
     hints = []

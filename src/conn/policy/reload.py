@@ -13,6 +13,8 @@ class PolicyWatcher:
         self._path = os.fspath(path)
         content = read_policy(self._path)
         self.policy = parse_policy(content, self._path)
+        # The text of `policy`, which after a bad edit is no longer in the file.
+        self.content = content
         # Why the file as it is now cannot be used.
         self.error: str | None = None
         # The file's content at the last look, or why it could not be read.
@@ -36,5 +38,5 @@ class PolicyWatcher:
         except PolicyError as error:
             self.error = str(error)
             return "failed"
-        self.error = None
+        self.content, self.error = seen, None
         return "reloaded"

@@ -11,7 +11,9 @@ from conn.policy.verdict import Segment, Target
 _MAX_NOTES = 5
 
 
-def segment_of(step: Step, first: Finding | None, found: Sequence[Finding]) -> Segment:
+def segment_of(
+    step: Step, first: Finding | None, found: Sequence[Finding], verified: bool
+) -> Segment:
     """`first` is the finding that gives the segment its verdict."""
     protected = {finding.impact.path for finding in found if finding.impact}
     stopping = {id(finding.action) for finding in found}
@@ -19,7 +21,9 @@ def segment_of(step: Step, first: Finding | None, found: Sequence[Finding]) -> S
     actions = [action for action in step.actions if not action.body or id(action) in stopping]
     actions.sort(key=lambda action: first is None or action is not first.action)
     targets = [
-        _target(impact, impact.path in protected) for action in actions for impact in action.impacts
+        _target(impact, impact.path in protected, verified)
+        for action in actions
+        for impact in action.impacts
     ]
     targets = sorted(dict.fromkeys(targets), key=lambda target: not target.protected)
     notes = [action.note for action in step.actions if action.note]
@@ -45,12 +49,12 @@ def _note(finding: Finding, first: Finding | None) -> str | None:
     action = finding.action
     if place := place_of(finding):
         return f"{place}: {readable(action.source or action.text).splitlines()[0]}"
-    if first and finding.label != first.label and finding.verdict != "allow":
+    if first and finding.label != first.label and finding.verdict == first.verdict:
         return f"also: {finding.label}"
     return f"the code {action.unseen}" if action.unseen and action.name else None
 
 
-def _target(impact: Impact, protected: bool) -> Target:
+def _target(impact: Impact, protected: bool, verified: bool) -> Target:
     status = impact.status if impact.known else None
     return Target(
         impact.shown,
@@ -59,4 +63,5 @@ def _target(impact: Impact, protected: bool) -> Target:
         protected,
         exists=impact.exists if impact.known else None,
         identity=status and (status.st_dev, status.st_ino),
+        losses=("elsewhere, not looked up",) if verified and impact.change.remote else (),
     )

@@ -11,14 +11,15 @@ from conn.shell.nodes import Command, Syntax
 Value = tuple[str, ...]
 UNKNOWN_VALUE: Value = (UNKNOWN,)
 # Each change copies the state, so these keep the cost of a line in proportion to its length.
-_MAX_NAMES = 300
+_MAX_NAMES = 200
 _MAX_FOLDERS = 4
 
 
 class State(NamedTuple):
     # Each folder that the shell may be in.
     cwds: tuple[str, ...]
-    # What the line has set; "@" holds the positional parameters. An unset one has no items.
+    # What the line has set; an unset variable has no items. "@" holds the positional parameters,
+    # "alias NAME" an alias, and "from NAME" the substitution that gave NAME its unknown value.
     variables: Mapping[str, Value] = MappingProxyType({})
     exported: frozenset[str] = frozenset()
     functions: Mapping[str, tuple[Command, Body | None]] = MappingProxyType({})
@@ -32,6 +33,11 @@ class State(NamedTuple):
     def setting(self, values: Mapping[str, Value]) -> "State":
         kept = self if len(self.variables) < _MAX_NAMES else self.blinded()
         return kept._replace(variables={**kept.variables, **values})
+
+    def taking(self, names: list[str], origin: str) -> "State":
+        """The variables get an unknown value, which rules see as `origin`: `$(pgrep java)`."""
+        origins = {f"from {name}": (origin,) for name in names if origin.startswith(("$(", "`"))}
+        return self.setting(dict.fromkeys(names, UNKNOWN_VALUE) | origins)
 
     def exporting(self, names: list[str]) -> "State":
         known = [name for name in names if name in self.variables]
@@ -69,7 +75,7 @@ def merged(first: State | None, second: State | None) -> State | None:
             for name, value in {**ours, **theirs}.items()
         }
     same_functions = first.functions is second.functions
-    return State(
+    both = State(
         cwds if len(cwds) <= _MAX_FOLDERS else (UNKNOWN,),
         ours,
         first.exported & second.exported,
@@ -78,6 +84,8 @@ def merged(first: State | None, second: State | None) -> State | None:
         first.blind or second.blind,
         first.stops_on_error and second.stops_on_error,
     )
+    both = both if len(both.functions) <= _MAX_NAMES else both._replace(functions={})
+    return both if len(ours) <= _MAX_NAMES else both.blinded()
 
 
 class Outcome(NamedTuple):

@@ -18,7 +18,6 @@ _STREAM = (
 )
 _EVERYTHING = r"\x01?(\.?\*+|\.\[[!^]\.\]\*|\.?\?+\*|\*\.\*)"
 _SURELY_FOLDERS = (".", "..", "~", "/tmp")
-_MAX_MERGED = 2000
 
 
 def resolve(change: Change, state: State, frame: Frame, disk: Disk) -> list[Impact]:
@@ -47,7 +46,9 @@ def _may_be_a_file(impact: Impact) -> bool:
 class _Resolver:
     def __init__(self, change: Change, cwd: str, private: bool, frame: Frame, disk: Disk) -> None:
         self.change, self.cwd, self.frame, self.disk = change, cwd, frame, disk
-        self.private_cwd = private
+        args = [change.path, *change.sources, *(change.archive[:1] if change.archive else ())]
+        relative = not change.path.value.startswith("/")
+        self.private = any(arg.written for arg in args) or (private and relative)
         self.local = not frame.remote
 
     def impacts(self) -> Iterator[Impact]:
@@ -112,7 +113,8 @@ class _Resolver:
         yield self._impact(folder, change._replace(effect="write"))
         if self._is_bare(folder):
             return
-        names = names_in(self._paths(archive)[0]) if self.local else None
+        readable_here = self.local and self.disk.affords()
+        names = names_in(self._paths(archive)[0]) if readable_here else None
         if names is None and change.effect == "overwrite":
             yield self._impact(f"{folder}/{UNKNOWN}", change)
         paths = {}
@@ -149,12 +151,12 @@ class _Resolver:
 
     def _merged(self, source: str, target: str) -> Iterator[Impact]:
         """What copying one folder over another adds and replaces."""
-        pairs, left = [(source, target)], _MAX_MERGED
+        pairs = [(source, target)]
         for here, there in pairs:
             try:
                 with os.scandir(here) as entries:
                     for entry in entries:
-                        if (left := left - 1) < 0:
+                        if not self.disk.affords():
                             yield self._impact(f"{target}/{UNKNOWN}", self.change)
                             return
                         path = f"{there}/{entry.name}"
@@ -208,10 +210,4 @@ class _Resolver:
         return Impact(change, path, arg.text, self.frame.secret or arg.public, path)
 
     def _public(self, shown: str) -> str:
-        if self.frame.secret:
-            return self.frame.secret
-        args = [self.change.path, *self.change.sources]
-        args += self.change.archive[:1] if self.change.archive else ()
-        relative = not self.change.path.value.startswith("/")
-        private = any(arg.written for arg in args) or (self.private_cwd and relative)
-        return self.change.path.public if private else shown
+        return self.frame.secret or (self.change.path.public if self.private else shown)

@@ -29,6 +29,8 @@ class Walker:
         return [step for step in self._steps.values() if step.actions]
 
     def run(self, node: Command, state: State, frame: Frame) -> Outcome:
+        if frame.body and not self._calls.has_time:
+            return Outcome(state, state)
         match node:
             case nodes.Simple():
                 return self._calls.simple(node, state, self._within(node, node.text, frame))
@@ -104,8 +106,10 @@ class Walker:
         for command in node.commands:
             outcome = self.run(command, state, frame._replace(stdin=stdin))
             stdin = outcome.output or Stream(source)
+            if frame.syntax == "fish":
+                state = merged(state, outcome.either) or state
         if len(node.commands) > 1:
-            # zsh and fish run the last command in the shell itself.
+            # zsh runs the last command in the shell itself, and fish all of them.
             after = state if frame.syntax == "bash" else merged(state, outcome.either)
             return Outcome(after, after, outcome.output)
         return Outcome(outcome.failed, outcome.ok) if node.negated else outcome
@@ -139,7 +143,8 @@ class Walker:
         else:
             values = self._disk.spread(words.args(node.words), state, frame)
         if not 0 < len(values) <= _MAX_ROUNDS or UNKNOWN in values:
-            return self._repeated(node.body, state.setting({node.name: UNKNOWN_VALUE}), frame)
+            origin = node.words[0].text if node.words else ""
+            return self._repeated(node.body, state.taking([node.name], origin), frame)
         after: State | None = None
         for value in values:
             if not self._calls.has_time:

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from conn.commands.arguments import FRESH, UNKNOWN, Arg, Stream, is_known, readable
 from conn.policy.names import Names
-from conn.policy.state import Frame, State
+from conn.policy.state import UNKNOWN_VALUE, Frame, State
 from conn.shell.expand import Field, Scope, expand_text, expand_word
-from conn.shell.nodes import Parameter, Part, Substitution, Text, Word
+from conn.shell.nodes import Arithmetic, Array, Parameter, Part, Substitution, Text, Word
 
 _ALWAYS_NEW = frozenset(["$", "RANDOM", "SRANDOM", "BASHPID", "EPOCHSECONDS", "fish_pid"])
 # The shell changes these by itself, so their value when it was asked says nothing.
@@ -109,7 +109,7 @@ class Words:
             return Arg(field.value, readable(field.value), written, field.pattern)
         values = [self._part(part, at == 0) for at, part in enumerate(word.parts)]
         texts = [
-            value if is_known(value) or isinstance(part, Text) else part.source
+            value if is_known(value) or isinstance(part, Text) else self._source(part)
             for part, value in zip(word.parts, values, strict=True)
         ]
         value = "".join(values)
@@ -119,6 +119,11 @@ class Words:
         elif any(wildcard in loose for wildcard in "*?["):
             value = value.replace(FRESH, FRESH + UNKNOWN)
         return Arg(value, readable("".join(texts)), written)
+
+    def _source(self, part: Parameter | Substitution | Arithmetic | Array) -> str:
+        name = part.name if isinstance(part, Parameter) else ""
+        origin = self._state.variables.get(f"from {name}", UNKNOWN_VALUE)[0]
+        return origin if is_known(origin) else part.source
 
     def _part(self, part: Part, first: bool) -> str:
         match part:
