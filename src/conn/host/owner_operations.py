@@ -1,6 +1,7 @@
 """What the owner socket offers: to `conn`, `conn attach`, `conn ls` and the console."""
 
 import asyncio
+import base64
 import hashlib
 import os
 
@@ -70,6 +71,12 @@ async def screen(caller: Caller, since: int = -1) -> Message:
         lambda: session.relay.version != since, LONG_POLL_SECONDS, _FRAME_SECONDS
     )
     return await views.styled_screen(session)
+
+
+@operation()
+def policy(caller: Caller) -> Message:
+    """The last good policy file, which outlives a bad edit."""
+    return {"content": base64.b64encode(caller.session.policy.content).decode()}
 
 
 @operation()
