@@ -10,13 +10,17 @@ deny:
 
 confirm:
   # Privilege
-  - command: [sudo, sudo-rs, sudo.ws, sudoedit, doas, su, pkexec, run0, runuser, gosu, su-exec, pfexec, dzdo, ksu]
+  - command: [sudo, sudo-rs, sudo.ws, dzdo]
     unless: '^(-[nS] )*(-[kKV]|-[nS]?ll?( .*)?|--list( .*)?|--reset-timestamp|-nv|-n (-v|true))$'
     label: privilege escalation
     advice: Try it without root first, or say why root is needed.
     examples:
-      match: ['sudo make install', 'su -', 'doas vi /etc/hosts', 'sudo ls -l']
+      match: ['sudo make install', 'sudo ls -l']
       no_match: ['sudo -l', 'sudo -k', 'sudo -n true', 'man sudo']
+  - command: [sudoedit, doas, su, pkexec, run0, runuser, gosu, su-exec, pfexec, ksu]
+    label: privilege escalation
+    advice: Try it without root first, or say why root is needed.
+    examples: {match: ['su -l app', 'doas vi /etc/hosts'], no_match: ['su --help']}
   - command: [chmod, setcap]
     args: '^(-\S+ )*(((u[go]*|a)?[+=][rwxX]*s\S*|0?[46][0-7]{3}) |cap_)'
     label: give a program privileges
@@ -149,7 +153,7 @@ confirm:
 
   # Power and services
   - command: [shutdown, reboot, halt, poweroff, kexec]
-    unless: '^(-c|--show)( |$)'
+    unless: '^(-c|--show)$'
     label: shut down or reboot
     advice: This ends every session on the machine, this one too.
     examples: {match: ['reboot', 'shutdown -h +5'], no_match: ['shutdown -c', 'last reboot']}
@@ -287,7 +291,7 @@ confirm:
 
   # Processes
   - command: [pkill, killall, killall5, skill]
-    unless: '^(-0|-l|--list|-s 0|--signal[ =]0)( |$)|^(-[A-Z0-9]+ )?-P \S+$'
+    unless: '^(-l|--list)$|^(-0|--signal[ =]0)( |$)|^(-[A-Z0-9]+ )?-P \S+$'
     label: kill by name
     advice: Find the process with pgrep -a, and kill it by its id.
     examples: {match: ['pkill -f python', 'killall Finder'], no_match: ['pkill -0 nginx', 'kill 4321']}
