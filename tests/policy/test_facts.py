@@ -1,5 +1,8 @@
 """What the card says would be lost."""
 
+import os
+import re
+
 import pytest
 
 from conn.policy.facts import with_facts
@@ -70,8 +73,10 @@ def test_a_work_tree_inside_a_target(place):
 
 
 def test_a_mount_inside_a_target(shared):
-    losses = segment(shared, "chmod -R 700 /dev").targets[0].losses
-    assert "is a mount point" in losses
+    if not os.path.ismount("/dev/pts"):
+        pytest.skip("nothing is mounted under /dev")
+    losses = segment(shared, "rm -r /dev").targets[0].losses
+    assert any(re.fullmatch(r"holds \d+ mounts?", loss) for loss in losses)
 
 
 def test_counting_stops_at_its_deadline(shared, monkeypatch):

@@ -50,6 +50,10 @@ class TestVariables:
         assert shared.says("git $HOW", shell=shell) == "confirm: force push"
         assert shared.says('rm "${ALL[@]}"', shell=shell) == "confirm: delete files"
 
+    def test_a_pattern_sees_the_value(self, shared, plain):
+        shell = shared.live(variables={"SQL": "DROP TABLE a"})
+        assert shared.says('psql -c "$SQL"', plain, shell=shell) == "confirm: drop table"
+
     def test_the_line_overrides_the_shell(self, shared):
         shell = shared.live(variables={"D": "/"})
         assert shared.says("D=node_modules; rm -rf $D", shell=shell) == "allow"

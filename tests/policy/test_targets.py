@@ -208,6 +208,8 @@ class TestHardPlaces:
         for number in range(2100):
             (place.home / f"{number}.tmp").touch()
         assert place.says("rm ~/*.tmp") == "confirm: delete files"
+        assert place.says("rm ~/*.tmp", "default: allow").endswith("too many files to check")
+        assert place.says("ls ~/*.tmp", "default: allow") == "allow"
         assert place.says("cd; rm -rf *") == "deny: wipe home or system directory"
 
     def test_odd_names(self, place):

@@ -57,6 +57,8 @@ class Action(NamedTuple):
     text: str
     name: str | None = None
     args: tuple[str, ...] = ()
+    # Its words with the values of variables, if it uses any. Patterns are tried on this too.
+    expanded: str | None = None
     # The `NAME=value` words before it.
     environment: tuple[str, ...] = ()
     impacts: tuple[Impact, ...] = ()

@@ -172,6 +172,7 @@ class Calls:
             name=name,
             args=tuple(arg.text for arg in args),
             impacts=tuple(self._impacts(changes(name, args), state, frame, name)),
+            expanded=joined(argv).text if any(a.written and a.known for a in argv) else None,
             has_text=not wraps,
             passes_on=wraps and name in PLAIN,
             vague=not all(arg.known for arg in args),

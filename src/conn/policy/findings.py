@@ -63,7 +63,8 @@ class Matcher:
                 return False
         if rule.args and not any(map(rule.args.search, self._args)):
             return False
-        if rule.pattern and not rule.pattern.search(action.text):
+        expanded = [action.expanded] if action.expanded and rule.verdict != "allow" else []
+        if rule.pattern and not any(map(rule.pattern.search, [action.text, *expanded])):
             return False
         if rule.effects and self._effects_had.isdisjoint(rule.effects):
             return False

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
+from conn.commands.arguments import UNKNOWN
 from conn.policy.action import Impact
 from conn.policy.disk import REMOTE_HOME, Disk, is_within
 from conn.policy.lazy import lazy
@@ -33,6 +34,10 @@ class _Guard(NamedTuple):
         if not is_within(path, base):
             return False
         return not self.rest or _matcher(_folded(self.rest))(path[len(base) :].lstrip("/"))
+
+    def reaches(self, folder: str) -> bool:
+        """Whether something under the folder may be protected."""
+        return is_within(self.base, folder) or is_within(folder, self.base)
 
 
 def _folded(path: str) -> str:
@@ -67,6 +72,10 @@ class Protection:
         for guard in guards:
             if any(map(guard.covers, paths)):
                 return guard.source
+        if change.path.pattern and not (impact.known or change.remote):
+            # A glob with too many matches to read may lead into what is protected.
+            folder = impact.path.partition(UNKNOWN)[0].rpartition("/")[0] or "/"
+            self.in_doubt |= impact.path[0] == "/" and any(g.reaches(folder) for g in guards)
         is_folder = impact.status is None or stat.S_ISDIR(impact.status.st_mode)
         if not (change.recursive and is_folder and impact.known):
             return None
@@ -76,7 +85,7 @@ class Protection:
         above = is_within(_folded(guard.base), _folded(impact.path))
         if not guard.rest or impact.change.remote:
             return above
-        if not impact.exists or not (above or is_within(impact.path, guard.base)):
+        if not impact.exists or not guard.reaches(impact.path):
             return False
         inside = Survey(guard.base if above else impact.path, self._seconds_left)
         found = any(guard.covers(entry.path) for entry in inside)
