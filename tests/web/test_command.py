@@ -104,9 +104,11 @@ def test_in_a_terminal_it_serves_until_ctrl_c_and_a_second_one_joins_it(world):
     assert list((world.config / "run").iterdir()) == []
 
 
-def test_a_killed_console_is_replaced(world):
+def test_a_suspended_console_is_reported_and_a_killed_one_replaced(world):
     terminal = world.terminal("web", "--no-open")
     terminal.shows("Ctrl-C ends the console")
+    psutil.Process(terminal.process.pid).suspend()
+    assert "does not answer" in hurried(world, ANSWER_SECONDS=0.5).communicate()[1]
     terminal.process.kill()
     terminal.exit_status()
     terminal = world.terminal("web", "--no-open")

@@ -187,7 +187,7 @@ def test_a_long_card_says_what_it_leaves_out_in_a_narrow_window(world, page):
         pane = page.locator(f"#{view.lower()}")
         expect(pane.locator(".panel, .card").first).to_be_visible()
         assert pane.evaluate("pane => pane.scrollWidth") <= 360
-        expect(page.locator(".card.armed")).to_have_count(view == "Inbox")
+        expect(page.locator(".card.armed")).to_have_count(1 if view == "Inbox" else 0)
 
 
 def test_a_desktop_notification_lasts_as_long_as_its_card(world, console, tab):

@@ -77,8 +77,9 @@ def test_the_controls_act_on_the_session(world, page):
 
 
 def test_a_reduction_starts_counts_down_and_stops(world, page):
-    world.env["PS1"] = "here$ "
-    session = world.start_timed([need("dash")])
+    profile = f"box:\n  command: {need('dash')}\n  env:\n    PS1: 'here$ '\n"
+    world.write(world.config / "profiles.yaml", profile)
+    session = world.start_timed(profile="box")
     asking, agent = session.agent("twin"), session.agent("twin")
     pending = asking.propose("pwd")
     expect(page.locator(".card")).to_contain_text("dash is in front")
@@ -146,6 +147,7 @@ def test_a_page_whose_console_has_ended_shows_nothing_stale(world, console, page
     doomed(world, session.agent())
     expect(page.locator(".card")).to_be_visible()
     console.process.terminate()
+    console.process.wait()
     expect(page.get_by_text("The console is not connected")).to_be_visible()
     expect(page.locator(".card")).to_be_hidden()
     assert session.status["waiting"] == ["recursive delete"]

@@ -19,7 +19,7 @@ from conn.web.server import NAME, serving
 ARRIVAL_SECONDS = 30
 # Long enough for any link that was given out to be used.
 UNWANTED_SECONDS = LINK_SECONDS
-_START_SECONDS = 10
+ANSWER_SECONDS = 10
 _NO_BROWSER = "no browser opened the console; `conn web --no-open` prints its link"
 
 
@@ -32,8 +32,8 @@ async def launch(config_dir: str, *, browser: bool, attended: bool) -> None:
             loop.add_signal_handler(ending, task.cancel)
     with contextlib.suppress(asyncio.CancelledError):
         async with serving(config_dir) as console:
-            with contextlib.closing(await _connect(config_dir)) as client:
-                url = (await client.call("link"))["url"]
+            client, url = await _get_link(config_dir)
+            with contextlib.closing(client):
                 if not browser:
                     print(url, flush=True)
                 opened = browser and await _open_browser(url, config_dir, client)
@@ -50,13 +50,16 @@ async def launch(config_dir: str, *, browser: bool, attended: bool) -> None:
                 await console.until_unwanted(UNWANTED_SECONDS)
 
 
-async def _connect(config_dir: str) -> AsyncClient:
-    """Another process may have claimed the console and not be listening yet."""
-    for _ in range(_START_SECONDS * 20):
-        with contextlib.suppress(CallError):
-            return await AsyncClient.open(config_dir, NAME, "owner")
-        await asyncio.sleep(0.05)
-    raise CallError("no_answer", "another `conn web` is running but does not answer; end it")
+async def _get_link(config_dir: str) -> tuple[AsyncClient, str]:
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(ANSWER_SECONDS):
+            # Another process may have claimed the console and not be listening yet.
+            while True:
+                with contextlib.suppress(CallError):
+                    client = await AsyncClient.open(config_dir, NAME, "owner")
+                    return client, (await client.call("link"))["url"]
+                await asyncio.sleep(0.05)
+    raise CallError("no_answer", "another `conn web` does not answer; resume it (fg) or end it")
 
 
 async def _open_browser(url: str, config_dir: str, client: AsyncClient) -> bool:

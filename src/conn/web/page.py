@@ -85,6 +85,7 @@ class Page:
                 task.cancel()
             for client in self._clients.values():
                 client.close()
+                client.receiving.cancel()
             if self._timeline:
                 self._timeline.close()
 

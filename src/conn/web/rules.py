@@ -88,8 +88,11 @@ class Rules:
         for name in sockets.session_names(self._config_dir):
             with contextlib.suppress(CallError, TimeoutError):
                 client = await AsyncClient.open(self._config_dir, name, "owner")
-                with contextlib.closing(client):
+                try:
                     return await asyncio.wait_for(client.call("policy"), _ASK_SECONDS)
+                finally:
+                    client.close()
+                    client.receiving.cancel()
         return None
 
 

@@ -5,7 +5,12 @@ import { openReduction } from "./reduction.js";
 import { act, fromHome, settings } from "./socket.js";
 
 const YES = { admission: "Admit", handover: "Hand over", proposal: "Commit", command: "Approve" };
-const DONE = { Admit: "Admitted", "Hand over": "Handed over", Commit: "Committed", Approve: "Approved" };
+const DONE = {
+  Admit: "Admitted",
+  "Hand over": "Handed over",
+  Commit: "Committed",
+  Approve: "Approved",
+};
 const ITEMS_SHOWN = 6;
 const LINE_SHOWN = { rows: 12, characters: 900 };
 
@@ -122,11 +127,14 @@ export class Card {
     };
     const onsubmit = (event) => {
       event.preventDefault();
-      this.#decide("refuse", "Refused", box.value.toWellFormed());
+      this.#decide("refuse", "Refused", box.value);
+    };
+    const onkeydown = ({ key }) => {
+      if (key === "Escape") back();
     };
     this.#reason = h(
       "form.actions",
-      { onsubmit, onkeydown: ({ key }) => key === "Escape" && back() },
+      { onsubmit, onkeydown },
       box,
       h("button.primary", keyHint("Enter"), "Refuse and tell the agent"),
       h("button", { type: "button", onclick: back }, keyHint("Esc"), "Back"),
@@ -170,7 +178,13 @@ export class Card {
 
   #more(count, what) {
     const onclick = () => this.press("v");
-    return h("button.more", { onclick }, `… ${count.toLocaleString()} ${what}`, keyHint("v"), "shows all");
+    return h(
+      "button.more",
+      { onclick },
+      `… ${count.toLocaleString()} ${what}`,
+      keyHint("v"),
+      "shows all",
+    );
   }
 }
 

@@ -34,7 +34,8 @@ export const keyHint = (key) => h("kbd", { ariaHidden: "true" }, key);
 
 export const verdictTag = (verdict) => h(`span.verdict.${verdict}`, verdict);
 
-export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count, noun) =>
+  `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 
 export function minutesAndSeconds(seconds) {
   const whole = Math.max(Math.ceil(seconds), 0);

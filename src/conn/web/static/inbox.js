@@ -69,7 +69,10 @@ function arm() {
   for (const card of cards) {
     const { top, height } = card.element.getBoundingClientRect();
     // A card that moves may have slid under a click that was meant for another.
-    const place = height && !document.hidden ? `${Math.round(top + inbox.scrollTop)} ${Math.round(height)}` : null;
+    const place =
+      height && !document.hidden
+        ? `${Math.round(top + inbox.scrollTop)} ${Math.round(height)}`
+        : null;
     if (place === null || place !== card.place) Object.assign(card, { place, shownAt: now });
     const wait = Math.max(card.shownAt + SHOWN_MS, typedAt + QUIET_MS) - now;
     card.setArmed(wait <= 0);
@@ -112,7 +115,8 @@ function onKey(event) {
 }
 
 function moveTo(card) {
-  card.element.focus();
+  card.element.focus({ preventScroll: true });
+  card.element.scrollIntoView({ block: "nearest" });
   showAnew(card);
 }
 

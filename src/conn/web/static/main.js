@@ -28,7 +28,7 @@ function draw() {
 }
 
 async function followSessions() {
-  for (let known = null; ; ) {
+  for (let known = null; ;) {
     const { keys } = await call("sessions", { known });
     keys.filter((key) => !known?.includes(key)).forEach(follow);
     if (!keys.length) draw();
@@ -38,7 +38,7 @@ async function followSessions() {
 
 async function follow(key) {
   try {
-    for (let since = ""; ; ) {
+    for (let since = ""; ;) {
       const { version, status, cards } = await call("watch", { since }, { session: key });
       sessions.set(key, { key, status, cards });
       draw();

@@ -37,5 +37,6 @@ byId("notify").hidden = permission() !== "default";
 byId("notify").onclick = async () => {
   const answer = await Notification.requestPermission();
   byId("notify").hidden = answer !== "default";
-  if (answer === "denied") toast("The browser blocks notifications; see its settings for this site");
+  if (answer === "denied")
+    toast("The browser blocks notifications; see its settings for this site");
 };

@@ -21,7 +21,7 @@ let policy = null;
 
 export async function showPolicy(shown) {
   const signal = restartWatch();
-  for (let since = ""; shown; ) {
+  for (let since = ""; shown;) {
     const reply = await call("policy", { since }, { signal });
     ({ policy, version: since } = reply);
     drawError(reply.error);
@@ -65,7 +65,8 @@ function explained(part) {
   const element = segment(part);
   if (part.rule) element.querySelector(".label")?.append(" ", h("code.dim", fromHome(part.rule)));
   element.append(...part.targets.map(target));
-  if (part.more_targets) element.append(h("p.dim", `and ${counted(part.more_targets, "more target")}`));
+  if (part.more_targets)
+    element.append(h("p.dim", `and ${counted(part.more_targets, "more target")}`));
   return element;
 }
 
@@ -74,14 +75,26 @@ function drawError(error) {
     ? "Running sessions keep the last good policy, shown below. New sessions and hooks cannot use the file until it is mended."
     : "No session is running, and none can start until the file is mended.";
   const box = Object.assign(byId("policy-error"), { hidden: !error });
-  fill(box, error && [h("strong", "The policy file does not load"), h("pre", fromHome(error)), h("p", consequence)]);
+  fill(
+    box,
+    error && [
+      h("strong", "The policy file does not load"),
+      h("pre", fromHome(error)),
+      h("p", consequence),
+    ],
+  );
 }
 
 function drawPolicy() {
   byId("in-force").hidden = !policy;
   if (!policy) return;
-  fill(byId("policy-path"), `${counted(policy.rules.length, "rule")} from `, h("code", fromHome(policy.path)));
-  const value = (set) => (typeof set === "string" ? verdictTag(set) : h("span", set ? "yes" : "no"));
+  fill(
+    byId("policy-path"),
+    `${counted(policy.rules.length, "rule")} from `,
+    h("code", fromHome(policy.path)),
+  );
+  const value = (set) =>
+    typeof set === "string" ? verdictTag(set) : h("span", set ? "yes" : "no");
   fill(
     byId("policy-settings"),
     Object.entries(SETTINGS).map(([key, text]) =>
@@ -90,7 +103,11 @@ function drawPolicy() {
     h(
       "div.protected",
       h("dt", "Protected paths"),
-      h("dd", policy.protected.map((glob) => h("code.tag", glob)), h("span.dim", "and always Conn’s own directory")),
+      h(
+        "dd",
+        policy.protected.map((glob) => h("code.tag", glob)),
+        h("span.dim", "and always Conn’s own directory"),
+      ),
     ),
   );
   drawRules();
@@ -99,9 +116,14 @@ function drawPolicy() {
 function drawRules() {
   const wanted = search.value.trim().toLowerCase();
   const matches = ({ verdict, label, pack, example, fields }) =>
-    [verdict, label, pack, example, ...Object.values(fields)].join("\n").toLowerCase().includes(wanted);
+    [verdict, label, pack, example, ...Object.values(fields)]
+      .join("\n")
+      .toLowerCase()
+      .includes(wanted);
   const found = policy.rules.filter(matches);
-  const packs = [...new Set(found.map(({ pack }) => pack))].sort((a, b) => (a ?? "").localeCompare(b ?? ""));
+  const packs = [...new Set(found.map(({ pack }) => pack))].sort((a, b) =>
+    (a ?? "").localeCompare(b ?? ""),
+  );
   const groups = packs.map((pack) => {
     const rules = found.filter((rule) => rule.pack === pack);
     return h(
@@ -111,15 +133,29 @@ function drawRules() {
       rules.map(rule),
     );
   });
-  fill(byId("rules"), groups.length ? groups : h("p.dim", wanted ? "No rule matches." : "There are no rules."));
+  fill(
+    byId("rules"),
+    groups.length ? groups : h("p.dim", wanted ? "No rule matches." : "There are no rules."),
+  );
 }
 
 function rule({ verdict, label, source, example, fields }) {
   const rows = Object.entries({ ...fields, source: fromHome(source) });
   return h(
     "details.rule",
-    h("summary", verdictTag(verdict), h("span", label || "exception"), h("code", example ?? Object.values(fields).join("  "))),
-    h("dl.facts", rows.map(([name, text]) => [h("dt", name), h("dd", h(name === "advice" ? "p" : "pre", text))])),
+    h(
+      "summary",
+      verdictTag(verdict),
+      h("span", label || "exception"),
+      h("code", example ?? Object.values(fields).join("  ")),
+    ),
+    h(
+      "dl.facts",
+      rows.map(([name, text]) => [
+        h("dt", name),
+        h("dd", h(name === "advice" ? "p" : "pre", text)),
+      ]),
+    ),
   );
 }
 

@@ -17,7 +17,12 @@ export function openReduction({ key, status }, asking) {
   const choices = admitted.map(({ agent, connection }) =>
     h(
       "label",
-      h("input", { type: "radio", name: "connection", value: connection, checked: connection === asking }),
+      h("input", {
+        type: "radio",
+        name: "connection",
+        value: connection,
+        checked: connection === asking,
+      }),
       h("code", connection),
       h("span", agent),
       connection === asking && h("span.dim", "asking now"),

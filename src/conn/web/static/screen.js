@@ -36,7 +36,7 @@ export class Screen {
 
   /** A screen that is out of sight, or in a hidden tab, asks for no frames. */
   async #follow(signal) {
-    for (let since = -1; ; ) {
+    for (let since = -1; ;) {
       const frame = await call("screen", { since }, { session: this.#key, signal });
       await new Promise(requestAnimationFrame);
       if (signal.aborted) return;
@@ -47,7 +47,11 @@ export class Screen {
 
   #draw({ rows, columns, cursor }) {
     this.#grid.style.setProperty("--columns", columns);
-    if (this.#rows.children.length !== rows.length) fill(this.#rows, rows.map(() => h("div")));
+    if (this.#rows.children.length !== rows.length)
+      fill(
+        this.#rows,
+        rows.map(() => h("div")),
+      );
     rows.forEach((runs, at) => redraw(this.#rows.children[at], runs, () => runs.map(run)));
     this.#cursor.hidden = !cursor;
     if (!cursor || cursor.row >= rows.length) return;

@@ -91,7 +91,8 @@ class Panel {
   }
 
   #participant({ agent, connection, standing }) {
-    const [text, op] = standing === "admitted" ? ["Remove", "remove_participant"] : ["Admit", "admit"];
+    const [text, op] =
+      standing === "admitted" ? ["Remove", "remove_participant"] : ["Admit", "admit"];
     const ariaLabel = `${text} ${agent} ${connection}`;
     return h(
       "span.chip",
@@ -131,7 +132,11 @@ function state(status) {
     status.policy_error && h("a.tag.deny", { href: "#policy" }, "policy edit not applied"),
     !status.sharing && h("span.tag", "not shared"),
     !status.attached && h("span.tag", { title: `conn attach ${status.name}` }, "detached"),
-    !status.private && h("span.tag", status.verified ? "verified" : `unverified: ${status.program}`),
-    h(`span.holder.${controller ? "agent" : ""}`, status.kept_by_human ? "you keep control" : holder),
+    !status.private &&
+      h("span.tag", status.verified ? "verified" : `unverified: ${status.program}`),
+    h(
+      `span.holder.${controller ? "agent" : ""}`,
+      status.kept_by_human ? "you keep control" : holder,
+    ),
   ];
 }

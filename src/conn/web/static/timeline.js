@@ -44,7 +44,8 @@ export function showTimeline(shown) {
 export function offerSessions(names) {
   const { session } = form.elements;
   for (const name of names) {
-    if (name && ![...session.options].some(({ value }) => value === name)) session.add(new Option(name));
+    if (name && ![...session.options].some(({ value }) => value === name))
+      session.add(new Option(name));
   }
 }
 
@@ -81,7 +82,7 @@ async function load() {
 }
 
 async function follow(signal) {
-  for (let count = 0; count < MOST_FOLLOWED || view.scrollTop > 0; ) {
+  for (let count = 0; count < MOST_FOLLOWED || view.scrollTop > 0;) {
     const { entries, ends, prompted } = await call("newer", {}, { signal });
     for (const entry of entries) list.prepend(row(entry));
     for (const [key, ending] of Object.entries(ends)) {
@@ -149,14 +150,16 @@ function command(entry) {
 function line({ text, cwd }) {
   const title = cwd ? `in ${fromHome(cwd)}` : "";
   const rows = text.split("\n");
-  if (rows.length <= FOLDED.rows && text.length <= FOLDED.characters) return h("pre", { title }, text);
+  if (rows.length <= FOLDED.rows && text.length <= FOLDED.characters)
+    return h("pre", { title }, text);
   return h("details", h("summary", h("code", { title }, rows[0])), h("pre", text));
 }
 
 function exit({ exit_code: code, seconds }) {
   return [
     h(`span.${code ? "refusal" : "dim"}`, code === null ? "ended" : `exit ${code}`),
-    seconds >= 1 && h("span.dim", seconds < 100 ? `${seconds.toFixed(1)} s` : `${Math.round(seconds / 60)} min`),
+    seconds >= 1 &&
+      h("span.dim", seconds < 100 ? `${seconds.toFixed(1)} s` : `${Math.round(seconds / 60)} min`),
   ];
 }
 
