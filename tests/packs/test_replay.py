@@ -62,15 +62,15 @@ def test_a_draft_is_compared_with_the_policy_in_use(audit, tmp_path):
     rows = replay("--policy", draft)
     assert rows[-6].endswith("policy.yaml (40.0 per hundred): 10 verdicts would change")
     assert rows[-3:] == [
-        "60.0 6 allow → confirm listing ls",
-        "30.0 3 confirm → allow release deploy web",
-        "10.0 1 deny → confirm maybe nuke",
+        "60.0 6 allow -> confirm listing ls",
+        "30.0 3 confirm -> allow release deploy web",
+        "10.0 1 deny -> confirm maybe nuke",
     ]
 
 
 def test_an_edit_is_compared_with_the_log(audit, home):
     (home / ".conn/policy.yaml").write_text(IN_USE.partition("\n")[0])
-    assert replay()[-1] == "10.0 1 deny → allow never nuke"
+    assert replay()[-1] == "10.0 1 deny -> allow never nuke"
 
 
 def test_a_logged_line_is_judged_in_its_own_folder(audit, home):
@@ -81,7 +81,7 @@ def test_a_logged_line_is_judged_in_its_own_folder(audit, home):
 
 def test_a_copy_of_a_log_is_read_past_a_torn_record(audit, home, tmp_path):
     copy = tmp_path / "copy"
-    copy.write_bytes(b'{"v": 1, "ac\n' + (home / ".conn/audit.jsonl").read_bytes())
+    copy.write_bytes(b'\xef\xbb\xbf\n{"v": 1, "ac\n' + (home / ".conn/audit.jsonl").read_bytes())
     assert replay(copy)[1:] == replay()[1:]
 
 
@@ -138,7 +138,7 @@ def test_history_as_the_shell_writes_it(home, shell, script, file):
 
 
 def test_history_without_time_stamps_has_a_command_to_a_line():
-    data = b"\xef\xbb\xbfls\r\n\r\nmake \\\r\n all\r\n#1700000000\r\nif a\r\nthen b; fi\r\n"
+    data = b"ls\r\n\r\nmake \\\r\n all\r\n#1700000000\r\nif a\r\nthen b; fi\r\n"
     assert read_history(data, "h") == ("bash", ["ls", "make \\\n all", "if a\nthen b; fi"])
 
 

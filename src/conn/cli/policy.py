@@ -1,6 +1,7 @@
 """`conn policy`: check a policy, replay past commands against it, or print its schema."""
 
 import argparse
+import codecs
 import json
 import os
 import shutil
@@ -129,7 +130,7 @@ def replay_commands(options: argparse.Namespace) -> int:
     policy = load_policy(options.policy) if options.policy else policy_in(options.config_dir)
     source = options.file or current_file(options.config_dir)
     if options.file:
-        data = Path(options.file).read_bytes()
+        data = Path(options.file).read_bytes().removeprefix(codecs.BOM_UTF8).lstrip()
         if b"\0" in data[:64]:
             return fail(f"{source} is not a history file or an audit log: it is not UTF-8 text")
         commands = _commands_in(data, os.path.basename(source), options.human)
@@ -194,7 +195,7 @@ def _rates(groups: Sequence[Group], total: int) -> str:
 def _print_table(groups: Sequence[Group], total: int, verbose: bool) -> None:
     if not groups:
         return
-    verdicts = [" → ".join(filter(None, (g.before, g.outcome.verdict))) for g in groups]
+    verdicts = [" -> ".join(filter(None, (g.before, g.outcome.verdict))) for g in groups]
     labels = [visible(g.outcome.label or "-") + " *" * g.outcome.not_alone for g in groups]
     verdict_width = max(map(len, ["verdict", *verdicts]))
     label_width = max(map(len, ["label", *labels]))
@@ -210,7 +211,7 @@ def _print_table(groups: Sequence[Group], total: int, verbose: bool) -> None:
                 print(f"{count:>15,}    {paint(visible(line), 'dim')}")
         else:
             line = visible(group.lines.most_common(1)[0][0])
-            line = line if len(line) <= room else f"{line[: room - 1]}…"
+            line = line if len(line) <= room else f"{line[: room - 3]}..."
             print(f"{start}  {label:<{label_width}}  {paint(line, 'dim')}")
     if any(group.outcome.not_alone for group in groups):
         print(paint(f"* with other commands on its line: {ISOLATION}", "dim"))

@@ -22,7 +22,7 @@ def read_history(data: bytes, name: str) -> tuple[Syntax, list[str]]:
 
 
 def _text(data: bytes) -> str:
-    return data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    return data.decode(errors="replace").replace("\r\n", "\n")
 
 
 def _bash(text: str) -> list[str]:
