@@ -55,6 +55,7 @@ class Console:
 
     async def until_unwanted(self, seconds: float) -> None:
         """Return once there has been no page and no new link for that long."""
+        self._last_wanted = time.monotonic()
         while self._pages or time.monotonic() < self._last_wanted + seconds:
             await asyncio.sleep(min(seconds, 5))
 
@@ -78,6 +79,7 @@ class Console:
                 writer.write(encode({"call": number, "result": result}))
 
     async def _serve_file(self, request: web.Request) -> web.Response:
+        self._last_wanted = time.monotonic()
         name = request.match_info["name"] or "index.html"
         if name not in self._files:
             raise web.HTTPNotFound
