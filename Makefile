@@ -2,13 +2,15 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# Marks of what is installed: Conn with what it needs to run, and the tools to develop it.
+RUNNABLE := $(VENV)/.runnable
 READY := $(VENV)/.ready
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
 .PHONY: run test lint bench fuzz test-clients test-package lock
 
 # The shared shell must not take itself for a part of this make.
-run: $(READY)
+run: $(RUNNABLE)
 	@env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS -u ARGS $(BIN)/conn $(ARGS)
 
 test: $(READY)
@@ -51,9 +53,11 @@ $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Conn needs Python 3.11 or later: try make PYTHON=python3.11")'
 	$(PYTHON) -m venv $(VENV)
 
-$(BIN)/conn: | $(BIN)/python
-	$(PIP_INSTALL) --no-deps --editable .
+$(RUNNABLE): requirements.lock | $(BIN)/python
+	@echo "Installing Conn in $(VENV)"
+	$(PIP_INSTALL) --constraint requirements.lock --editable .
+	@touch $@
 
-$(READY): requirements.lock | $(BIN)/conn
+$(READY): $(RUNNABLE)
 	$(PIP_INSTALL) --no-deps --requirement requirements.lock
 	@touch $@
