@@ -21,7 +21,7 @@ START = {
     ),
     "zsh": (
         ["-f", "-i"],
-        'autoload compinit; compinit -uD; source <(conn completion zsh); '
+        "autoload compinit; compinit -uD; source <(conn completion zsh); "
         'show() { echo "[[$BUFFER]]" }; zle -N show; bindkey -e "^T" show',
     ),
 }
