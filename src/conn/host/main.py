@@ -47,6 +47,7 @@ async def _serve(planned: Plan, clock: Callable[[], float]) -> None:
     # A judging thread must never keep the relay waiting for long.
     sys.setswitchinterval(0.001)
     gc.freeze()
+    gc.enable()
 
     def hang_up() -> None:
         if session.pty.pid:
