@@ -14,14 +14,14 @@ class Arming:
         self._clock = clock
         self._shown = math.inf
         self._typed = self._used_at = self._pressed = -math.inf
-        self._used: str | None = None
+        self.used_key: str | None = None
 
     def card_shown(self) -> None:
         self._shown = self._clock()
 
     def typed(self) -> None:
         """A key went to the shell."""
-        self._typed, self._used = self._clock(), None
+        self._typed, self.used_key = self._clock(), None
 
     @property
     def quiet_for(self) -> float:
@@ -42,11 +42,11 @@ class Arming:
 
     def used(self, key: str | None) -> None:
         """A card, menu or dialog took the key and went away."""
-        self._used, self._used_at = key, self._clock()
+        self.used_key, self._used_at = key, self._clock()
 
     def repeats(self, key: str) -> bool:
         """Whether the key is only the used one, still held down."""
-        if key != self._used or self._clock() - self._used_at > REPEAT_SECONDS:
+        if key != self.used_key or self._clock() - self._used_at > REPEAT_SECONDS:
             return False
         self.used(key)
         return True

@@ -52,7 +52,7 @@ class Attachment:
     def read(self) -> bytes | None:
         """What was typed, or None once the terminal has hung up."""
         try:
-            return os.read(self.fd, 65536) or None
+            return os.read(self.fd, 4096) or None
         except BlockingIOError:
             return b""
         except OSError:

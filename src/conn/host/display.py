@@ -75,7 +75,8 @@ class Display:
 
     def pass_on(self, data: bytes) -> None:
         if self._overlay is None:
-            self._write(data)
+            if not self._stalled:
+                self._writer.write(data)
         elif (held := self._overlay.held) is not None:
             held += data
             if len(held) > MAX_HELD:

@@ -144,7 +144,8 @@ class Gate:
         line, shell = command.line, None
         if earlier and session.foreground.place() == line.place:
             command.inserted = not command.typed
-            answer = await session.ask(earlier.answers, line.text if command.inserted else "")
+            text = line.text if command.inserted else ""
+            answer = await session.ask(earlier.answers, text, final=True)
             if answer is None:
                 session.control.cancel(request, "the shell did not answer, so nothing ran")
                 return

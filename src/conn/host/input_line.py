@@ -40,7 +40,7 @@ class InputLine:
         """Follow a key that was written to the terminal."""
         if not self._foreground.at_prompt:
             self._forget_if_reader_left()
-        if self.tracker.empty and not self.tracker.authors:
+        if not self.tracker.authors:
             self._begin()
         self.tracker.press(key, author)
         self.last_writer, self.last_written = author, time.monotonic()

@@ -68,7 +68,7 @@ class Jobs:
         self.sent: Command | None = None
         # The paths that agents' commands created.
         self.created: set[str] = set()
-        self._capturing: list[Command] = []
+        self.capturing: list[Command] = []
         self._running: dict[int, _Running] = {}
         self._handed_over: dict[Agent, Hashable] = {}
         # What the person typed at the prompt, if it could be followed, and whether it is private.
@@ -112,7 +112,7 @@ class Jobs:
     def agent_entered(self, command: Command) -> None:
         request, session = command.request, self._session
         self._close_sent()
-        self._capturing.append(command)
+        self.capturing.append(command)
         if command.line.place.verified:
             self.current = command
             running = _Running(request.id, request.agent.actor, time.monotonic())
@@ -143,7 +143,7 @@ class Jobs:
     # Output
 
     def output(self, data: bytes) -> None:
-        for command in self._capturing:
+        for command in self.capturing:
             if self._session.control.access.private:
                 command.output.withhold()
             else:
@@ -158,7 +158,7 @@ class Jobs:
                 self.ended(int(shell), int(code))
                 foreground.prompt_due = True
             case "tail", ():
-                self._capturing.clear()
+                self.capturing.clear()
             case "prompt", (shell, syntax, cwd) if shell.isdecimal():
                 self._prompted(int(shell), syntax, cwd)
                 self._prompt_count = None
@@ -171,7 +171,7 @@ class Jobs:
                 self._prompted(int(shell), "fish", foreground.cwd)
 
     def ended(self, shell: int, exit_code: int) -> None:
-        self._capturing.clear()
+        self.capturing.clear()
         if not (running := self._running.pop(shell, None)):
             return
         duration = round(time.monotonic() - running.since, 3)
@@ -183,7 +183,7 @@ class Jobs:
 
     def close_all(self) -> None:
         self._close_sent()
-        self._capturing.clear()
+        self.capturing.clear()
         if command := self.current:
             self.current = None
             self._close(command)
@@ -223,7 +223,7 @@ class Jobs:
     def _close_sent(self) -> None:
         if command := self.sent:
             self.sent = None
-            self._capturing = [c for c in self._capturing if c is not command]
+            self.capturing = [c for c in self.capturing if c is not command]
             self._close(command)
 
     def _close(self, command: Command) -> None:

@@ -28,6 +28,24 @@ class Keyboard:
         self._deciding: tuple[Key, asyncio.TimerHandle] | None = None
 
     def receive(self, data: bytes) -> None:
+        session, ui = self._session, self._ui
+        key = self._reader.lone_letter(data)
+        if key and not (
+            ui.panel
+            or ui.card
+            or ui.offers_to_clear
+            or ui.arming.used_key
+            or session.control.lease
+            or session.jobs.sent
+            or self._deciding
+        ):
+            # Nothing can want this key or be cancelled by it, so it goes ahead of the bookkeeping.
+            session.pty.write(data)
+            ui.arming.typed()
+            session.control.human_key()
+            session.jobs.human_key(key.name)
+            session.line.record(key, HUMAN)
+            return
         if self._flush:
             self._flush.cancel()
             self._flush = None

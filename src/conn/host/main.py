@@ -10,6 +10,7 @@ import signal
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import NoReturn
 
 import uvloop
@@ -23,9 +24,10 @@ from conn.host.startup import Plan, StartError, plan
 FIRST_ATTACH_SECONDS = 30
 
 
-def clock_with_suspend() -> float:
-    # On macOS the monotonic clock of this name goes on during sleep.
-    return time.clock_gettime(getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC))
+# On macOS it is CLOCK_MONOTONIC that goes on during sleep.
+clock_with_suspend = partial(
+    time.clock_gettime, getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC)
+)
 
 
 def main(clock: Callable[[], float] = clock_with_suspend) -> NoReturn:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from conn.host.attachment import Attachment
 from conn.host.display import Display
-from conn.host.drawing import Row, encode, row_width
+from conn.host.drawing import Row, encode, wrap
 from conn.protocol.messages import Message
 from conn.terminal import paint
 from conn.terminal.margin import Margin
@@ -14,6 +14,8 @@ from conn.terminal.marks import Mark, MarkScanner
 from conn.terminal.pty import Pty
 from conn.terminal.reading import cursor_line
 from conn.terminal.screen import Screen
+
+_ECHOES = frozenset(bytes([code]) for code in range(0x20, 0x7F))
 
 
 class Relay:
@@ -82,6 +84,14 @@ class Relay:
     def read(self) -> bool:
         """Pass on what the shell has written. False if there was nothing."""
         data = self._pty.read()
+        if data in _ECHOES and self.display and not (self._scanner.held or self._veil):
+            # A typed letter's echo: whatever we do before sleeping again, the person waits for.
+            self.display.pass_on(data)
+            self.screen.feed_later(data)
+            self.version += 1
+            self._last_output = time.monotonic()
+            self._on_output(data)
+            return True
         for piece in self._scanner.scan(data) if data else ():
             if isinstance(piece, Mark):
                 self._on_mark(piece)
@@ -95,7 +105,7 @@ class Relay:
 
     def drain(self) -> None:
         """Take in what has been written so far, though not a flood without end."""
-        for _ in range(16):
+        for _ in range(64):
             if not self.read():
                 return
 
@@ -104,7 +114,8 @@ class Relay:
         screen = self.screen
         line = cursor_line(screen)
         height = (len(line.before) + len(line.after)) // screen.columns
-        needed = row_width(row) // screen.columns + 1
+        rows = wrap(row, screen.columns)
+        needed = len(rows)
         if screen.alternate or not screen.between_sequences or height + needed > screen.rows:
             return False
         last = line.first_row + height - 1
@@ -112,7 +123,7 @@ class Relay:
         column, number = screen.cursor
         colour = not self.display or self.display.attachment.preferences.colour
         room = paint.move(0, last) + b"\n" * needed + paint.move(0, line.first_row - scrolled)
-        text = b"\x1b[%dL" % needed + encode(row, colour=colour)
+        text = b"\x1b[%dL" % needed + b"\r\n".join(encode(part, colour=colour) for part in rows)
         back = paint.move(column, number - scrolled + needed) + screen.pen()
         self._show(b"\x1b[0m" + room + text + back)
         return True
@@ -139,14 +150,14 @@ class Relay:
         return self._veil or screen
 
     def _show(self, data: bytes) -> None:
-        clamped = self._margin.clamp(data)
+        clamped = self._margin.clamp(data) if b"\x1b" in data else data
         if self.display:
             self.display.pass_on(clamped)
         self.screen.feed(data)
         self.version += 1
         if self._veil:
             self._veil.feed(data)
-        if self.display:
+        if self._margin.erased and self.display:
             self.display.repair_status()
 
     def _regulate(self) -> None:

@@ -142,7 +142,9 @@ class Session:
         self.jobs.forget(agent)
         self.line.drafts.pop(agent, None)
 
-    async def ask(self, names: Collection[str] = (), insert: str = "") -> Answer | None:
+    async def ask(
+        self, names: Collection[str] = (), insert: str = "", *, final: bool = False
+    ) -> Answer | None:
         """Ask the line editor, if it is at a verified prompt and nobody is typing."""
         asked_at: int | None = None
 
@@ -152,7 +154,7 @@ class Session:
                 asked_at = self.foreground.prompts
             return asked_at is not None
 
-        answer = await self.editor.ask(may_ask, names, insert)
+        answer = await self.editor.ask(may_ask, names, insert, final=final)
         if answer:
             self.foreground.cwd = answer.cwd
         elif asked_at == self.foreground.prompts and not self.control.human_holds_for:
@@ -172,7 +174,8 @@ class Session:
             self.control.end_reduction(End.PROFILE_CHANGED)
 
     def _output(self, data: bytes) -> None:
-        self.jobs.output(data)
+        if self.jobs.capturing:
+            self.jobs.output(data)
         if self.foreground.at_prompt and not self.foreground.prompt_drawn:
             self.foreground.prompt_drawn = True
             self.changes.wake()

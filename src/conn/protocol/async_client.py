@@ -36,10 +36,12 @@ class AsyncClient:
 
     @property
     def closed(self) -> bool:
-        return self.receiving.done()
+        return self._writer.is_closing()
 
     def close(self) -> None:
         self._writer.close()
+        self.receiving.cancel()
+        self._abandon(None)
 
     async def call(self, op: str, /, **args: Any) -> Message:
         if self.closed:
@@ -70,6 +72,9 @@ class AsyncClient:
                 elif (waiting := self._waiting.get(message["call"])) and not waiting.done():
                     waiting.set_result(message)
         self._writer.close()
+        self._abandon(last_word)
+
+    def _abandon(self, last_word: Message | None) -> None:
         for waiting in self._waiting.values():
             if not waiting.done():
                 waiting.set_result(last_word)

@@ -34,25 +34,33 @@ class Editor:
         self._question = os.open(os.path.join(folder, "question"), os.O_WRONLY)
         self._fifo = os.open(os.path.join(folder, "answer"), os.O_RDWR | os.O_NONBLOCK)
         self._received = bytearray()
-        self._serial = 0
+        self._count = 0
+        self._serial = b""
         self._turn = asyncio.Lock()
         self._waiting: asyncio.Future[bytes] | None = None
         asyncio.get_running_loop().add_reader(self._fifo, self._receive)
 
     async def ask(
-        self, may_ask: Callable[[], bool], names: Collection[str] = (), insert: str = ""
+        self,
+        may_ask: Callable[[], bool],
+        names: Collection[str] = (),
+        insert: str = "",
+        *,
+        final: bool = False,
     ) -> Answer | None:
         """Insert text at the cursor, then report. None means unknown.
 
         `may_ask` is checked at the last moment: anywhere but at a prompt, the key is input.
+        `final` says that the text is a whole line, which ENTER or `clear` will follow.
         """
         async with self._turn:
             if not may_ask():
                 return None
             asked = frozenset(name for name in names if ASKABLE.fullmatch(name))
-            self._serial += 1
+            self._count += 1
+            self._serial = b"%d%s" % (self._count, b"!" * final)
             try:
-                self._pose([str(self._serial), insert, *asked])
+                self._pose([self._serial.decode(), insert, *asked])
             except OSError:
                 return None
             self._waiting = asyncio.get_running_loop().create_future()
@@ -80,9 +88,9 @@ class Editor:
 
     def _receive(self) -> None:
         self._received += os.read(self._fifo, 1 << 16)
-        if not self._received.endswith(b"\0end\0%d\0\0" % self._serial):
+        if not self._received.endswith(b"\0end\0%s\0\0" % self._serial):
             return
-        start = self._received.rfind(b"begin\0%d\0\0" % self._serial)
+        start = self._received.rfind(b"begin\0%s\0\0" % self._serial)
         if self._waiting and not self._waiting.done() and start >= 0:
             self._waiting.set_result(bytes(self._received[start:]))
         self._received.clear()

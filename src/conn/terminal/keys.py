@@ -55,6 +55,7 @@ _ASCII = [
 ]
 for _code, _name in _CONTROL_NAMES.items():
     _ASCII[_code] = Key(bytes([_code]), "key", _name)
+_LETTERS = {key.raw: key for key in _ASCII if key.printable}
 
 
 class KeyReader:
@@ -64,9 +65,11 @@ class KeyReader:
         self.held = b""
         self._pasting = False
 
+    def lone_letter(self, data: bytes) -> Key | None:
+        """The key, if the data is one printable ASCII character and part of nothing else."""
+        return None if self.held or self._pasting else _LETTERS.get(data)
+
     def read(self, data: bytes) -> list[Key]:
-        if len(data) == 1 and data[0] < 0x80 and not (self.held or self._pasting):
-            return [_ASCII[data[0]]]
         data, self.held = self.held + data, b""
         keys: list[Key] = []
         position = 0

@@ -28,7 +28,7 @@ class Margin:
         return b"\x1b[%d;%dr" % (self.top, self.bottom)
 
     def clamp(self, data: bytes) -> bytes:
-        return _SEQUENCE.sub(self._clamped, data) if b"\x1b" in data else data
+        return _SEQUENCE.sub(self._clamped, data)
 
     def _clamped(self, match: re.Match[bytes]) -> bytes:
         first, second, final = match.groups()

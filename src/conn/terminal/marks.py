@@ -23,11 +23,11 @@ class MarkScanner:
 
     def __init__(self, nonce: str) -> None:
         self._opening = b"\x1b]7770;%s;" % nonce.encode()
-        self._held = b""
+        self.held = b""
 
     def scan(self, data: bytes) -> list[bytes | Mark]:
-        if self._held:
-            data, self._held = self._held + data, b""
+        if self.held:
+            data, self.held = self.held + data, b""
         elif b"\x1b" not in data:
             return [data]
         pieces: list[bytes | Mark] = []
@@ -39,7 +39,7 @@ class MarkScanner:
             assert fields
             position = fields.end()
             if position == len(data):
-                self._held = data[start:]
+                self.held = data[start:]
                 return [piece for piece in pieces if piece]
             # A mark that Ctrl-C cut short is dropped; what follows it is output again.
             if data[position] == 0x07:
@@ -47,7 +47,7 @@ class MarkScanner:
                 position += 1
         end = self._start_of_unfinished(data, position)
         pieces.append(data[position:end])
-        self._held = data[end:]
+        self.held = data[end:]
         return [piece for piece in pieces if piece]
 
     def _start_of_unfinished(self, data: bytes, position: int) -> int:

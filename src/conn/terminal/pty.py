@@ -13,7 +13,8 @@ from conn.terminal.writer import Writer
 
 # A terminal in canonical mode silently cuts a longer line.
 CANONICAL_LIMIT = 1023 if sys.platform == "darwin" else 4095
-_BATCH = 64 * 1024
+# Small, so that a key never waits long behind a flood of output.
+_BATCH = 8 * 1024
 
 
 class Pty:
@@ -43,17 +44,10 @@ class Pty:
 
     def read(self) -> bytes:
         """What is there to read, up to one batch; empty when there is nothing."""
-        data = b""
         try:
-            # A device hands over a few KiB at a time; a short read means that it is empty.
-            while len(data) < _BATCH:
-                chunk = os.read(self.fd, _BATCH)
-                data += chunk
-                if len(chunk) < 1024:
-                    break
+            return os.read(self.fd, _BATCH)
         except OSError:
-            pass
-        return data
+            return b""
 
     def resize(self, columns: int, rows: int, width: int = 0, height: int = 0) -> None:
         fcntl.ioctl(self.fd, termios.TIOCSWINSZ, struct.pack("4H", rows, columns, width, height))

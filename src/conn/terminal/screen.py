@@ -6,6 +6,10 @@ from typing import Any, NamedTuple
 from pyghostty import Terminal, ffi, lib
 from pyghostty.core import init_sized, read_buf
 
+from conn.terminal.c_types import look_up_simple_types
+
+look_up_simple_types(ffi)
+
 SCROLLBACK_BYTES = 2 * 1024 * 1024
 
 # A palette index, "#rrggbb", or None for the default.
@@ -37,7 +41,8 @@ BLANK = Cell(" ", PLAIN)
 
 class Screen:
     def __init__(self, columns: int, rows: int) -> None:
-        self._terminal = Terminal(columns, rows)
+        self._model = Terminal(columns, rows)
+        self._unfed = b""
         self.columns, self.rows = columns, rows
         # With a line limit as well, feeding is several times slower.
         self._set(lib.GHOSTTY_TERMINAL_OPT_SCROLLBACK_MAX_LINES, ffi.NULL)
@@ -47,6 +52,19 @@ class Screen:
 
     def feed(self, data: bytes) -> None:
         self._terminal.feed(data)
+
+    def feed_later(self, text: bytes) -> None:
+        """Take in a little plain text when the model is next used."""
+        self._unfed += text
+        if len(self._unfed) > 256:
+            self.feed(b"")
+
+    @property
+    def _terminal(self) -> Any:
+        if self._unfed:
+            self._model.feed(self._unfed)
+            self._unfed = b""
+        return self._model
 
     def resize(self, columns: int, rows: int) -> None:
         self._terminal.resize(columns, rows)

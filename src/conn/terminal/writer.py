@@ -18,7 +18,10 @@ class Writer:
         if self.backlog:
             self.backlog += data
             return
-        written = self._attempt(data)
+        try:
+            written = os.write(self._fd, data)
+        except OSError:
+            written = 0
         if written < len(data):
             self.backlog += data[written:]
             self.last_progress = time.monotonic()
@@ -28,19 +31,15 @@ class Writer:
         self.backlog.clear()
         self._loop.remove_writer(self._fd)
 
-    def _attempt(self, data: bytes | bytearray) -> int:
+    def _drain(self) -> None:
         try:
-            return os.write(self._fd, data)
+            del self.backlog[: os.write(self._fd, self.backlog)]
         except BlockingIOError:
-            return 0
+            return
         except OSError:
             # Hung up: whoever reads this device notices and lets go of it.
-            return len(data)
-
-    def _drain(self) -> None:
-        if written := self._attempt(self.backlog):
-            del self.backlog[:written]
-            self.last_progress = time.monotonic()
+            self.backlog.clear()
+        self.last_progress = time.monotonic()
         if not self.backlog:
             self._loop.remove_writer(self._fd)
             self._on_drained()

@@ -85,7 +85,6 @@ class Page:
                 task.cancel()
             for client in self._clients.values():
                 client.close()
-                client.receiving.cancel()
             if self._timeline:
                 self._timeline.close()
 

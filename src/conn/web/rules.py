@@ -92,7 +92,6 @@ class Rules:
                     return await asyncio.wait_for(client.call("policy"), _ASK_SECONDS)
                 finally:
                     client.close()
-                    client.receiving.cancel()
         return None
 
 

@@ -15,8 +15,7 @@ __conn_mark() {
 }
 
 # Runs in a subshell, from PS0. A line that history ignored leaves an older entry on top.
-__conn_start() {
-    builtin printf '\e]7770;%s;start' "$__conn_nonce"
+__conn_entry() {
     local entry number
     entry=$(HISTTIMEFORMAT= builtin history 1)
     entry=${entry#"${entry%%[0-9]*}"}
@@ -24,7 +23,7 @@ __conn_start() {
     entry=${entry:${#number}+2:8000}
     entry=${entry//%/%25}; entry=${entry//;/%3B}; entry=${entry//$'\n'/%0A}
     entry=${entry//$'\e'/%1B}
-    builtin printf ';%s;%s;%s\a' "$$" "${entry//$'\a'/%07}" "$(( ${number:-0} < __conn_next_entry ))"
+    builtin printf '%s;%s' "${entry//$'\a'/%07}" "$(( ${number:-0} < __conn_next_entry ))"
 }
 
 __conn_end() {
@@ -38,9 +37,9 @@ __conn_prompt() {
     local code=$?
     # The first hook is gone if an rc file that assigns PROMPT_COMMAND was sourced again.
     [[ -z ${__conn_prompted-} ]] || __conn_mark end "$$" "$code"
-    __conn_prompted=1
+    __conn_prompted=1 __conn_known=
     if builtin shopt -q promptvars; then
-        [[ ${PS0-} == *__conn_start* ]] || PS0=${PS0-}${__conn_keep-}'${__conn_nonce:+$(__conn_start 2>/dev/null)}'
+        [[ ${PS0-} == *__conn_entry* ]] || PS0=${PS0-}${__conn_keep-}$__conn_start
         # After a failed history expansion bash prompts again without PROMPT_COMMAND.
         # The count tells such a prompt from a redraw.
         [[ ${PS1-} == *__conn_again* ]] ||
@@ -51,42 +50,45 @@ __conn_prompt() {
 }
 
 __conn_answer() {
-    local __conn_serial __conn_text __conn_name __conn_item __conn_comments=off __conn_history=off
-    local -a __conn_items
-    IFS= builtin read -r -d '' __conn_serial && IFS= builtin read -r -d '' __conn_text || return 0
-    if [[ -n $__conn_text ]]; then
-        READLINE_LINE=${READLINE_LINE:0:READLINE_POINT}$__conn_text${READLINE_LINE:READLINE_POINT}
-        READLINE_POINT=$(( READLINE_POINT + ${#__conn_text} ))
+    local __conn_name __conn_item __conn_comments=off __conn_history=off
+    local -a __conn_asked __conn_said
+    builtin mapfile -t -d '' __conn_asked
+    (( ${#__conn_asked[@]} > 1 )) || return 0
+    if [[ -n ${__conn_asked[1]} ]]; then
+        # Conn knows a line that is all its own, which saves the start mark two forks.
+        [[ ${__conn_asked[0]} != *! ]] || __conn_known=';0'
+        READLINE_LINE=${READLINE_LINE:0:READLINE_POINT}${__conn_asked[1]}${READLINE_LINE:READLINE_POINT}
+        READLINE_POINT=$(( READLINE_POINT + ${#__conn_asked[1]} ))
     fi
     builtin shopt -q interactive_comments && __conn_comments=on
     [[ $- == *H* ]] && __conn_history=on
-    builtin printf '%s\0' begin "$__conn_serial" '' line "$PWD" "$READLINE_LINE" \
-        options "$__conn_comments" "$__conn_history"
-    while IFS= builtin read -r -d '' __conn_name; do
+    __conn_said=(begin "${__conn_asked[0]}" '' line "$PWD" "$READLINE_LINE")
+    for __conn_name in "${__conn_asked[@]:2}"; do
         [[ -z ${BASH_ALIASES[$__conn_name]+set} ]] ||
-            builtin printf '%s\0' alias "$__conn_name" "${BASH_ALIASES[$__conn_name]}"
-        if builtin declare -F -- "$__conn_name" > /dev/null; then
-            builtin printf '%s\0' function "$__conn_name"
+            __conn_said+=(alias "$__conn_name" "${BASH_ALIASES[$__conn_name]}")
+        if builtin declare -F -- "$__conn_name" >&2; then
+            builtin printf '%s\0' "${__conn_said[@]}" function "$__conn_name"
             builtin declare -f -- "$__conn_name"
-            builtin printf '\0'
+            __conn_said=('')
         fi
         [[ $__conn_name == [A-Za-z_]* && $__conn_name != *[!A-Za-z0-9_]* ]] || continue
         __conn_item=$__conn_name[@]
-        __conn_items=(${!__conn_item+"${!__conn_item}"})
-        for __conn_item in "${__conn_items[@]}"; do
-            builtin printf '%s\0' item "$__conn_name" "$__conn_item"
+        for __conn_item in ${!__conn_item+"${!__conn_item}"}; do
+            __conn_said+=(item "$__conn_name" "$__conn_item")
         done
     done
-    builtin printf '%s\0' end "$__conn_serial" ''
+    builtin printf '%s\0' "${__conn_said[@]}" options "$__conn_comments" "$__conn_history" \
+        end "${__conn_asked[0]}" ''
 }
 
 __conn_clear() {
-    READLINE_LINE= READLINE_POINT=0
+    READLINE_LINE= READLINE_POINT=0 __conn_known=
 }
 
 __conn_install() {
     local keymap first='{ __conn_end && : "$_"; } 2>/dev/null' last='{ __conn_prompt && :; } 2>/dev/null'
     __conn_again=$'\e]7770;'"$__conn_nonce;again;$$;"
+    __conn_start='${__conn_nonce:+\e]7770;$__conn_nonce;start;$$;${__conn_known:-$(__conn_entry 2>/dev/null)}\a}'
     __conn_count=${__conn_count-0}
     # Passing "$_" keeps it for the next command. Opening the FIFO both ways never blocks.
     for keymap in emacs vi-insert vi-command; do
