@@ -5,6 +5,7 @@ import os
 import textwrap
 import time
 from collections.abc import Iterator
+from typing import Any
 
 import psutil
 
@@ -143,7 +144,7 @@ class ScriptedAgent:
                 return seen
             time.sleep(LOOK_SECONDS)
 
-    def _insist(self, op: str, **args: object) -> Message:
+    def _insist(self, op: str, **args: Any) -> Message:
         while True:
             with _unless_refused():
                 return self._client.call(op, **args)
