@@ -24,6 +24,7 @@ DANGEROUS = {
         "c.execute('drop table a')", "q = f'DELETE FROM {t}'; c.execute(q)", "db.drop_all()",
         "c.execute(text('truncate a'))", "User.objects.all().delete()", "r.flushall()",
         "boto3.client('s3').delete_bucket(Bucket='a')", "db.users.drop()",
+        "c = requests.Session(); c.delete(url)",
     ],
     "overwrites a file": [
         "open('a', 'w')", "open('a', mode='wb')", "open('a', 'r+')", "open('a', m)", "open(*a)",
@@ -67,6 +68,8 @@ QUIET = [
     "import importlib\nfor m in 'ab': importlib.import_module(m)", "import copy; copy.copy(a)",
     "import os; os.makedirs('a', exist_ok=True); print(os.listdir('.'))", "a = a; a.b(a)",
     "import numpy as np; np.delete(a, 1)", "for sh in book: print(sh.title)",
+    "import io; s = io.StringIO('ab'); s.truncate(0)", "c = app.test_client(); c.delete('/a/1')",
+    "import multiprocessing as mp; p = mp.Process(); p.terminate()",
 ]  # fmt: skip
 
 
@@ -96,6 +99,13 @@ def test_ordinary_code_is_quiet(source):
         ("import os; os.chdir('..'); open('src/a.py', 'w')", False),
         ("open('src/a.py', 'w'); open('b', 'w')", False),
         ("import os; os.remove('src/a.py')", False),
+        ("p = 'b'; p = 'src/a.py'; open(p, 'w')", True),
+        ("p = 'b'\nif c: p = 'src/a.py'\nopen(p, 'w')", False),
+        ("p = 'src/a.py'; f = lambda: open(p, 'w'); p = 'b'", False),
+        ("def f(p): open(p, 'w')\nf('src/a.py')", True),
+        ("def f(p): open(p, 'w')\nf('src/a.py'); f(p='b')", False),
+        ("def f(p): open(p, 'w')\nf('src/a.py'); map(f, more)", False),
+        ("a = ['src/a.py']; a.append('b')\nfor p in a: open(p, 'w')", False),
     ],
 )
 def test_a_write_is_quiet_only_where_the_path_is_certain_and_nothing_is_lost(source, quiet):

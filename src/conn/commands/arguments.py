@@ -10,6 +10,8 @@ from conn.commands.tools_options import read
 UNKNOWN = "\x01"
 # A time, a process id or a random name: unknown, but no file has it in its name yet.
 FRESH = "\x02"
+# Stands for either in another language's code, where it is valid in a name and in a string.
+UNTOLD = "_conn_unknown_"
 
 
 def is_known(value: str) -> bool:

@@ -100,7 +100,8 @@ def _rsync(args: Sequence[Arg]) -> list[Change]:
     if any(option == "--del" or option.startswith("--delete") for option in options.given):
         found = [arrival._replace(effect="delete", recursive=True)]
     if options.has("--remove-source-files"):
-        found += [Change("move", s, recursive=True) for s in sources]
+        # What goes to another machine is gone from this one.
+        found += [Change("delete" if remote else "move", s, recursive=True) for s in sources]
     return found
 
 
@@ -123,6 +124,12 @@ def _fetch(args: Sequence[Arg]) -> list[Change]:
         for here, there in pairwise(args[words.index("cp") :])
         if re.match(_REMOTE, here.value) and not re.match(r"-|.*:", there.value)
     ]
+
+
+def _container_tool(args: Sequence[Arg]) -> list[Change]:
+    saves = any(arg.value in ("save", "export") for arg in args[:2])
+    archives = Options(args, "-o= --output=").values("-o --output") if saves else []
+    return [Change("overwrite", path) for path in archives] or _fetch(args)
 
 
 def _tar(args: Sequence[Arg]) -> list[Change]:
@@ -185,7 +192,8 @@ TOOLS: dict[str, Callable[[Sequence[Arg]], list[Change]]] = {
     "ln": _link,
     "rsync": _rsync,
     "scp": _scp,
-    **dict.fromkeys(["docker", "podman", "kubectl", "aws", "gsutil", "gcloud"], _fetch),
+    **dict.fromkeys(["docker", "podman"], _container_tool),
+    **dict.fromkeys(["kubectl", "aws", "gsutil", "gcloud"], _fetch),
     "tar": _tar,
     "bsdtar": _tar,
     "zip": _zip,

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from conn.commands import copies
-from conn.commands.arguments import Arg, Options, joined, literal, under
+from conn.commands.arguments import Arg, Options, joined, literal, readable, under
 from conn.commands.change import Change, Effect
 from conn.commands.find import read_find
 from conn.commands.git import git_changes
@@ -26,11 +27,6 @@ class OnOperands(NamedTuple):
 _RECURSIVE = "-r -R --recursive"
 _RM = OnOperands("delete", "--recursive", _RECURSIVE)
 _TRASH = OnOperands("move", recursive=True)
-_COMPRESS = OnOperands(
-    "write",
-    "-S= --suffix= -T= -o=",
-    idle="-c --stdout --to-stdout -l --list -t --test -k --keep",
-)
 _ON_OPERANDS = {
     "rm": _RM,
     "srm": _RM,
@@ -49,7 +45,6 @@ _ON_OPERANDS = {
     "unix2dos": OnOperands("write", idle="-i --info"),
     "sudoedit": OnOperands("write", "-u= -g= -p="),
     "setfacl": OnOperands("permissions", "-m= -x= -M= -X= --set= --modify=", "-R --recursive"),
-    **dict.fromkeys(["gzip", "gunzip", "bzip2", "bunzip2", "xz", "unxz", "pigz"], _COMPRESS),
 }
 
 # The options whose value is a file that the tool replaces, and its other options with values.
@@ -73,6 +68,11 @@ _CURL = """-o= --output= --output-dir= -X= -H= -d= -u= -A= -e= -b= -c= -w= -m= -
     -E= -r= -C= --data= --data-raw= --data-binary= --header= --request= --user= --max-time="""
 _WGET = "-O= --output-document= -P= --directory-prefix= -o= -a= -i= -t= -T= -U= -e= -w="
 _AWK_OUTPUT = r'\bprintf?\b(?:[^;{}>"]|"[^"]{0,200}"){0,200}>(>?) *"([^"]+)" *[;}\n]'
+_SQLITE_OUTPUT = r"""(?m)^\.(?:backup|save|output|once) (?:main )?['"]?([^\s'"|-][^\s'"]*)['"]?$"""
+_COMPRESSORS = {
+    "gzip": ".gz", "pigz": ".gz", "gunzip": ".gz", "bzip2": ".bz2", "bunzip2": ".bz2",
+    "xz": ".xz", "unxz": ".xz",
+}  # fmt: skip
 _MILD_MODE = r"(u\+[rwxX]+|[ugoa]*\+[xX])"
 
 
@@ -119,6 +119,29 @@ def _permissions(args: Sequence[Arg]) -> list[Change]:
     return [
         Change("permissions", path, recursive, follows=follows, harmless=mild)
         for path in options.operands[named:]
+    ]
+
+
+def _compress(suffix: str, unpacks: bool, args: Sequence[Arg]) -> list[Change]:
+    options = Options(args, "-S= --suffix= -T=")
+    if options.has("-c --stdout --to-stdout -l --list -t --test"):
+        return []
+    unpacks = unpacks or options.has("-d --decompress")
+    results = [
+        Arg(value, readable(value), path.written)
+        for path in options.operands
+        if options.has("-f --force") and not path.pattern
+        for value in [path.value.removesuffix(suffix) if unpacks else path.value + suffix]
+    ]
+    sources = [] if options.has("-k --keep") else options.operands
+    return [Change("write", path) for path in sources] + [Change("overwrite", p) for p in results]
+
+
+def _sqlite(args: Sequence[Arg]) -> list[Change]:
+    return [
+        Change("overwrite", Arg(path, readable(path), arg.written))
+        for arg in args
+        for path in re.findall(_SQLITE_OUTPUT, arg.value)
     ]
 
 
@@ -205,8 +228,7 @@ def _curl(args: Sequence[Arg]) -> list[Change]:
     options = Options(args, _CURL)
     paths = [path for path in options.values("-o --output") if path.value != "-"]
     if options.has("-O --remote-name --remote-name-all"):
-        urls = [url for url in options.operands if "://" in url.value]
-        paths += [url.tail(url.value.rpartition("/")[2]) for url in urls if url.value[-1] != "/"]
+        paths += _last_names(options.operands)
     effect: Effect = "write" if options.has("-C --continue-at --no-clobber") else "overwrite"
     return [Change(effect, under(options.value("--output-dir"), path)) for path in paths]
 
@@ -215,8 +237,18 @@ def _wget(args: Sequence[Arg]) -> list[Change]:
     options = Options(args, _WGET)
     effect: Effect = "write" if options.has("-c --continue") else "overwrite"
     paths = [path for path in options.values("-O --output-document") if path.value != "-"]
-    folders = options.values("-P --directory-prefix")
-    return [Change(effect, path) for path in paths] + [Change("write", path) for path in folders]
+    if options.has("-O --output-document --spider"):
+        return [Change(effect, path) for path in paths]
+    # It does not replace a file: the second download gets a number.
+    folder = options.value("-P --directory-prefix")
+    named = [Change("create", under(folder, name)) for name in _last_names(options.operands)]
+    return named + ([Change("write", folder)] if folder else [])
+
+
+def _last_names(urls: Sequence[Arg]) -> list[Arg]:
+    """The names under which downloads are saved."""
+    names = [(url, url.value.rpartition("://")[2].partition("/")[2]) for url in urls]
+    return [url.tail(path.rpartition("/")[2]) for url, path in names if path and path[-1] != "/"]
 
 
 def _ffmpeg(args: Sequence[Arg]) -> list[Change]:
@@ -256,6 +288,8 @@ def _find(args: Sequence[Arg]) -> list[Change]:
 
 _TOOLS: dict[str, Callable[[Sequence[Arg]], list[Change]]] = {
     **dict.fromkeys(["chmod", "chown", "chgrp", "chattr", "chflags"], _permissions),
+    **{name: partial(_compress, suffix, "un" in name) for name, suffix in _COMPRESSORS.items()},
+    "sqlite3": _sqlite,
     "tee": _tee,
     "sponge": _tee,
     "truncate": _truncate,

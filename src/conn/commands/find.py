@@ -35,7 +35,7 @@ class _Branch:
 
     def __init__(self) -> None:
         self.name: str | None = None
-        self.narrowed = self.prunes = self.acts = self.empty = False
+        self.narrowed = self.prunes = self.acts = self.empty = self.has_acted = False
 
 
 def read_find(args: Sequence[Arg]) -> Find:
@@ -53,6 +53,9 @@ def read_find(args: Sequence[Arg]) -> Find:
         branch.prunes |= word == "-prune"
         branch.acts |= word in (*_RUNS, "-delete", "-print", "-print0")
         deletes |= word == "-delete"
+        # A test that follows the action comes too late to narrow it.
+        branch.has_acted |= word in (*_RUNS, "-delete")
+        narrows = not (negated or groups[-1] or branch.has_acted)
         if word in _RUNS:
             end = _end_of_command(args, at)
             commands.append((args[at:end], word.endswith("dir")))
@@ -63,7 +66,7 @@ def read_find(args: Sequence[Arg]) -> Find:
         elif word in ("-o", "-or", ",") and not groups[-1]:
             branches.append(_Branch())
         elif word in ("-name", "-iname") and at < len(args):
-            if not (negated or groups[-1]) and args[at].value != "*":
+            if narrows and args[at].value != "*":
                 branch.name, branch.narrowed = args[at].value, True
             at += 1
         elif word == "(":
@@ -73,8 +76,8 @@ def read_find(args: Sequence[Arg]) -> Find:
         elif word in _WIDE:
             at += _WIDE[word]
         elif word.startswith("-") and word != "-not":
-            branch.narrowed |= not (negated or groups[-1])
-            branch.empty |= word == "-empty" and not (negated or groups[-1])
+            branch.narrowed |= narrows
+            branch.empty |= word == "-empty" and narrows
         negated = word in ("!", "-not")
     live = [branch for branch in branches if branch.acts or not branch.prunes] or branches
     names = tuple(branch.name for branch in live if branch.name)

@@ -1,6 +1,7 @@
 """What git does to the files of a work tree, and the commands that it runs."""
 
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 
 from conn.commands import copies
 from conn.commands.arguments import Arg, Options, joined, literal, under, unknown
@@ -24,7 +25,8 @@ def _split(args: Sequence[Arg]) -> tuple[Arg | None, str, Sequence[Arg]]:
 
 def git_changes(args: Sequence[Arg]) -> list[Change]:
     folder, subcommand, rest = _split(args)
-    if subcommand not in _SUBCOMMANDS or any(arg.value in ("-h", "--help") for arg in rest):
+    options = takewhile(lambda arg: arg.value != "--", rest)
+    if subcommand not in _SUBCOMMANDS or any(arg.value in ("-h", "--help") for arg in options):
         return []
     return [
         change._replace(
@@ -111,6 +113,14 @@ def _worktree(args: Sequence[Arg]) -> list[Change]:
     return [Change("delete", path, True, harmless=True) for path in options.operands[1:]]
 
 
+def _output(listed: str) -> Callable[[Sequence[Arg]], list[Change]]:
+    def changes(args: Sequence[Arg]) -> list[Change]:
+        paths = Options(args, listed).values(listed.replace("=", ""))
+        return [Change("overwrite", path) for path in paths]
+
+    return changes
+
+
 _SUBCOMMANDS: dict[str, Callable[[Sequence[Arg]], list[Change]]] = {
     "checkout": _checkout,
     "checkout-index": _checkout_index,
@@ -121,6 +131,8 @@ _SUBCOMMANDS: dict[str, Callable[[Sequence[Arg]], list[Change]]] = {
     "rm": _remove,
     "mv": _move,
     "worktree": _worktree,
+    "archive": _output("-o= --output="),
+    **dict.fromkeys(["diff", "log", "show"], _output("--output=")),
 }
 
 

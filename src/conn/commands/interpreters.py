@@ -1,7 +1,7 @@
 """Shells and other interpreters: where each takes its program from."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from conn.commands.arguments import Arg, Options, Stream, literal, unknown
@@ -77,6 +77,7 @@ _INTERPRETERS = {
 _PERL_PATTERN = (
     r"(?:\bs([/|#!])(?:\\.|(?!\1)[^\\]){0,300}\1|(?:\b(?:if|unless|m)|[=!]~|^)\s*(/))"
     r"(?:\\.|(?!\1|\2)[^\\]){0,300}(?:\1|\2)[a-df-z]*(?![a-z])"
+    r"|\bs(?:\{(?:\\.|[^{}\\]){0,300}\}){2}[a-df-z]*(?![a-z])"
 )
 _AWK_RUNS = r"""\bsystem\s*\(|\|\s*"(sudo |/bin/)?(ba|z)?sh\b"""
 
@@ -117,11 +118,22 @@ def _up_to_program(args: Sequence[Arg]) -> Sequence[Arg]:
     return args
 
 
-def looks_risky(language: str, code: str) -> bool:
-    """A search for words, for the languages that are not parsed."""
+def danger_in(
+    language: str, code: str, harmless: Callable[[str], bool], editable: Callable[[str], bool]
+) -> str | None:
+    """What the code does that needs a look. Python is parsed; the rest is searched for words."""
+    if language == "python":
+        from conn.commands.python_code import danger
+
+        return danger(code, harmless=harmless, editable=editable)
     if language == "perl":
         code = re.sub(_PERL_PATTERN, " ", code)
-    return language == "awk" or bool(re.search(_INTERPRETERS[language].risk, code))
+    elif _INTERPRETERS.get(language) is _JAVASCRIPT:
+        from conn.commands.javascript import without_quiet_writes
+
+        code = without_quiet_writes(code, harmless, editable)
+    risky = language == "awk" or re.search(_INTERPRETERS[language].risk, code)
+    return "may delete, write or run" if risky else None
 
 
 def awk(args: Sequence[Arg]) -> list[Launch]:

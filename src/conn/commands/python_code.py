@@ -5,13 +5,16 @@ the shape of its call.
 """
 
 import ast
-import posixpath
 import re
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import cached_property
 
 from conn.commands import sql
+from conn.commands.arguments import UNTOLD
+from conn.commands.python_edits import edits
+from conn.commands.python_paths import JOINERS, Paths, argument, unpacks
 
 DELETES = "deletes files"
 DELETES_DATA = "deletes data"
@@ -62,38 +65,46 @@ _WRITERS = {
     "to_json": 0, "to_parquet": 0, "to_pickle": 0, "write_csv": 0, "write_parquet": 0,
 }  # fmt: skip
 _PATH_KEYWORDS = ("file", "filename", "fname", "fp", "name", "path", "path_or_buf", "dst")
-_JOINERS = ("pathlib.Path", "pathlib.PosixPath", "os.path.join", "str")
 # What these make is new, and the code's own.
 _SCRATCH = re.compile(
     r"sys\.std(out|err)(\.buffer)?|os\.devnull|io\.(Bytes|String)IO"
     r"|tempfile\.(mk[ds]?temp|\w*Temporary\w+)"
 )
+# What is deleted from these, or ended, is the code's own.
+_OWN_OBJECT = re.compile(
+    r"io\.(Bytes|String)IO|multiprocessing\.(Process|Pool)|.*\.(TestClient|test_client)"
+)
 _TABLE_LIBRARIES = frozenset(["pandas", "polars", "xarray"])
 _STREAMS = ("/dev/null", "/dev/stdout", "/dev/stderr")
 _MAX_STEPS = 16
-_MAX_PATH = 4096
+# Following what each variable holds takes quadratic time. In a larger program no write is an edit.
+_MAX_EDIT_NODES = 5000
+_Check = Callable[[str], bool]
 
 # The parser would print its warnings about the agent's code on our terminal.
 _FILE_NAME = "<judged code>"
 warnings.filterwarnings("ignore", module=_FILE_NAME)
 
 
-def danger(source: str, *, harmless: Callable[[str], bool] = lambda path: False) -> str | None:
+def danger(
+    source: str, *, harmless: _Check = lambda path: False, editable: _Check = lambda path: False
+) -> str | None:
     """What the code does that needs a look, in a few words; None when there is nothing.
 
-    `harmless` says whether nothing is lost by writing to a path that the code spells out.
+    `harmless` says whether nothing is lost by writing to a path that the code spells out, and
+    `editable` whether it may be changed in place.
     """
     try:
         tree = ast.parse(source, _FILE_NAME)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return UNREADABLE
-    return next(_Code(tree, harmless).dangers(), None)
+    return next(_Code(tree, harmless, editable).dangers(), None)
 
 
 class _Code:
-    def __init__(self, tree: ast.AST, harmless: Callable[[str], bool]) -> None:
+    def __init__(self, tree: ast.Module, harmless: _Check, editable: _Check) -> None:
         self.nodes = list(ast.walk(tree))
-        self.harmless = harmless
+        self.tree, self.harmless, self.editable = tree, harmless, editable
         self.imports: dict[str, set[str]] = {}
         self.starred: set[str] = set()
         self.queries_read: set[ast.expr] = set()
@@ -123,12 +134,20 @@ class _Code:
         packages = {name.partition(".")[0] for names in self.imports.values() for name in names}
         self.has_tables = "pathlib" not in packages and bool(packages & _TABLE_LIBRARIES)
         databases = [
-            self._text(_argument(node, 0, "database", "url"))
+            self._text(argument(node, 0, "database", "url"))
             for node in self.nodes
             if isinstance(node, ast.Call)
             and re.search(r"(connect|create_engine)$", self._names(node.func)[0])
         ]
         self.in_memory = bool(databases) and all(":memory:" in (d or "") for d in databases)
+
+    @cached_property
+    def paths(self) -> Paths:
+        return Paths(self.tree, lambda function: self._names(function)[0])
+
+    @cached_property
+    def edits(self) -> set[ast.Call]:
+        return edits(self.tree) if len(self.nodes) <= _MAX_EDIT_NODES else set()
 
     def dangers(self) -> Iterator[str]:
         # A call comes before its function in `nodes`.
@@ -138,6 +157,7 @@ class _Code:
                 continue
             if isinstance(node, ast.Call) and self._is_excused(node):
                 excused.add(node.func)
+                continue
             if isinstance(node, ast.Name | ast.Attribute):
                 for name in self._names(node):
                     if found := _FUNCTION.fullmatch(name):
@@ -150,7 +170,7 @@ class _Code:
                         yield what
 
     def _is_excused(self, call: ast.Call) -> bool:
-        """Whether the call only asks if a process lives, or tidies the code's own scratch files."""
+        """Whether the call only asks if a process lives, or tidies what is the code's own."""
         match self._names(call.func), call.args, call.func:
             case ["os.kill"], [_, ast.Constant(0)], _:
                 return True
@@ -158,6 +178,10 @@ class _Code:
                 return self._is_scratch(path)
             case _, [], ast.Attribute(path, "unlink" | "rmdir"):
                 return self._is_scratch(path)
+            case _, _, ast.Attribute(ast.Name(name), "delete" | "truncate" | "terminate" | "kill"):
+                made = self.values.get(name)
+                makers = self._names(made.func) if isinstance(made, ast.Call) else ["?"]
+                return all(map(_OWN_OBJECT.fullmatch, makers))
         return False
 
     def _is_scratch(self, node: ast.expr, steps: int = _MAX_STEPS) -> bool:
@@ -169,7 +193,7 @@ class _Code:
                 base = value
             case ast.BinOp(left, ast.Div(), right):
                 base, below = left, [right]
-            case ast.Call(function, [first, *rest]) if self._names(function)[0] in _JOINERS:
+            case ast.Call(function, [first, *rest]) if self._names(function)[0] in JOINERS:
                 base, below = first, rest
             case _:
                 maker = node.func if isinstance(node, ast.Call) else node
@@ -213,21 +237,21 @@ class _Code:
             return self._look_up(call)
         if name == "os.open":
             names = {n.attr for n in ast.walk(call) if isinstance(n, ast.Attribute)}
-            return self._write(_argument(call, 0, "path")) if "O_TRUNC" in names else None
+            return self._write(call, argument(call, 0, "path")) if "O_TRUNC" in names else None
         if last in _OPENERS:
             return self._open(name, call, receiver)
         if (position := _WRITERS.get(name, _WRITERS.get(last))) is not None:
-            path = _argument(call, position, *_PATH_KEYWORDS)
-            return self._write(path) if path else None
-        if name.startswith("fileinput.") and _argument(call, 1, "inplace"):
-            return self._write(_argument(call, 0, "files"))
+            path = argument(call, position, *_PATH_KEYWORDS)
+            return self._write(call, path) if path else None
+        if name.startswith("fileinput.") and argument(call, 1, "inplace"):
+            return self._write(call, argument(call, 0, "files"), in_place=True)
         match last, call.args, call.keywords:
             case "write_text" | "write_bytes", _, _:
-                return self._write(receiver)
+                return self._write(call, receiver)
             # A path's `replace` takes one argument and a string's two; a table's may take one too.
             case ("rename" | "replace", [_], []) | ("rename", [], [ast.keyword("target")]):
                 return MOVES if receiver and not self.has_tables else None
-            case "to_sql", _, _ if self._text(_argument(call, 3, "if_exists")) == "replace":
+            case "to_sql", _, _ if self._text(argument(call, 3, "if_exists")) == "replace":
                 return DELETES_DATA
             case "request", [method, *_], _ if (self._text(method) or "").upper() == "DELETE":
                 return DELETES_DATA
@@ -246,54 +270,38 @@ class _Code:
         return None if _POWERFUL_MODULES.isdisjoint(self._names(call.args[0])) else EVALUATES
 
     def _open(self, name: str, call: ast.Call, receiver: ast.expr | None) -> str | None:
-        path, mode = _argument(call, 0, *_PATH_KEYWORDS), _argument(call, 1, "mode")
+        path, mode = argument(call, 0, *_PATH_KEYWORDS), argument(call, 1, "mode")
         if name.endswith(".open") and name.partition(".")[0] not in self.imports:
             # Path.open takes the mode first; an archive's or a browser's `open` takes no mode.
-            first = _argument(call, 0, "mode")
+            first = argument(call, 0, "mode")
             if re.fullmatch("[rwaxbt+]{1,3}", self._text(first) or ""):
                 path, mode = receiver, first
             elif "w" not in (self._text(mode) or ""):
                 return None
         elif name == "webbrowser.open":
             return None
-        elif _unpacks(call):
+        elif unpacks(call):
             return OVERWRITES
         letters = "r" if mode is None else self._text(mode)
         keeps = letters is not None and "w" not in letters and not {"r", "+"} <= set(letters)
-        return None if keeps else self._write(path)
+        return None if keeps else self._write(call, path)
 
-    def _write(self, path: ast.expr | None) -> str | None:
+    def _write(self, call: ast.Call, path: ast.expr | None, in_place: bool = False) -> str | None:
         if path is None:
             return OVERWRITES
         if self._is_scratch(path):
             return None
-        text = self._text(path)
-        if text is None or (self.moves_away and not text.startswith("/")):
+        texts = self.paths.of(path)
+        if texts is None or (self.moves_away and any(text[:1] != "/" for text in texts)):
             return OVERWRITES
-        # Python does not expand a tilde, but `harmless` might.
-        text = f"./{text}" if text.startswith("~") else text
-        return None if text in _STREAMS or self.harmless(text) else OVERWRITES
+        is_edit = in_place or call in self.edits
+        quiet = (t in _STREAMS or (is_edit and self.editable(t)) or self.harmless(t) for t in texts)
+        return None if all(quiet) else OVERWRITES
 
-    def _text(self, node: ast.expr | None, steps: int = _MAX_STEPS // 2) -> str | None:
-        """The string or path that `node` always is."""
-        match node:
-            case ast.Constant(str(text)):
-                return text
-            case _ if not steps:
-                return None
-            case ast.Name(name):
-                return self._text(self.values.get(name), steps - 1)
-            case ast.BinOp(left, ast.Div() | ast.Add() as operator, right):
-                pieces, joins = [left, right], isinstance(operator, ast.Div)
-            case ast.Call(function, [_, *_] as pieces, []) if self._names(function)[0] in _JOINERS:
-                joins = True
-            case _:
-                return None
-        texts = [self._text(piece, steps // len(pieces) - (len(pieces) == 1)) for piece in pieces]
-        known = [text for text in texts if text is not None and len(text) < _MAX_PATH]
-        if len(known) < len(texts):
-            return None
-        return posixpath.join(*known) if joins else "".join(known)
+    def _text(self, node: ast.expr | None) -> str | None:
+        """The string that `node` always is."""
+        texts = self.paths.of(node) if node else None
+        return texts[0] if texts and len(texts) == 1 and UNTOLD not in texts[0] else None
 
     def _loses_rows(self, query: ast.expr) -> bool:
         if isinstance(query, ast.Name):
@@ -311,14 +319,3 @@ class _Code:
 
 def _meaning(found: re.Match[str], table: dict[str, str]) -> str:
     return list(table)[int((found.lastgroup or "")[1:])]
-
-
-def _unpacks(call: ast.Call) -> bool:
-    starred = any(isinstance(argument, ast.Starred) for argument in call.args)
-    return starred or any(keyword.arg is None for keyword in call.keywords)
-
-
-def _argument(call: ast.Call, position: int, *keywords: str) -> ast.expr | None:
-    if position < len(call.args):
-        return call.args[position]
-    return next((given.value for given in call.keywords if given.arg in keywords), None)

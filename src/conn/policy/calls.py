@@ -19,6 +19,7 @@ from conn.policy.effects import Effects
 from conn.policy.inner import Inner, deeper, record
 from conn.policy.names import Names
 from conn.policy.repository import work_tree_of
+from conn.policy.rewrites import after_command, after_filters
 from conn.policy.state import UNKNOWN_VALUE, Frame, Outcome, State
 from conn.policy.targets import resolve
 from conn.policy.words import Words
@@ -88,6 +89,7 @@ class Calls:
                 assigning = assigning.setting({assignment.name: value})
         if not argv:
             record(frame, Action(text, has_text=not node.redirects, passes_on=True))
+            assigning = after_command(assigning, "", written)
             may_fail = node.redirects or nodes.substitutions(node)
             # `$(< file)` prints the file.
             return Outcome(assigning, assigning) if may_fail else Outcome(assigning, None, NOTHING)
@@ -104,6 +106,9 @@ class Calls:
         outcome = self._call(argv, base, assigning, frame._replace(stdin=stdin), words, True)
         for impact in written:
             self._inner.remember(impact, outcome.output)
+        if written and not frame.remote:
+            read = [stdin.file] if stdin and stdin.file else []
+            outcome = after_filters(outcome, [[*argv, *read]], written)
         if node.assignments:
             outcome = _without_assignments(outcome, assigning, state, node)
         return outcome._replace(output=NOTHING) if written else outcome
@@ -185,6 +190,8 @@ class Calls:
         output = self._printed(name, args, state, frame)
         for impact in action.impacts if name in ("tee", "curl", "wget") else ():
             self._inner.remember(impact, output)
+        if action.impacts and not frame.remote:
+            state = after_command(state, name, action.impacts)
         outcome = Outcome(state, state, output)
         for launch in started:
             after = self._launch(launch, action, state, frame, words)

@@ -23,6 +23,7 @@ _USER_CACHE = (
     r"|typescript|composer|Homebrew|ms-playwright|Cypress)|\.npm/_(cacache|npx|logs)"
     r"|\.gradle/caches|\.cargo/registry)(/|$)"
 )
+_COMPILER_CACHE = r"/target/(debug|release)/incremental(/|$)"
 _SYSTEM_CACHES = ("/var/lib/apt/lists", "/var/cache/apt", "/var/cache/apk")
 _SECONDS = 0.2
 
@@ -36,7 +37,9 @@ def _is_cache(impact: Impact, disk: Disk) -> bool:
     if search and search.names and all(re.fullmatch(_CACHE_NAME, name) for name in search.names):
         return True
     path = impact.path
-    if any(is_within(path, folder) for folder in _SYSTEM_CACHES):
+    if any(is_within(path, folder) for folder in _SYSTEM_CACHES) or re.search(
+        _COMPILER_CACHE, path
+    ):
         return True
     home = REMOTE_HOME if impact.change.remote else disk.home
     if is_within(path, home) and re.match(_USER_CACHE, path[len(home) :]):

@@ -3,12 +3,12 @@
 import os
 import re
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
-from conn.commands.arguments import UNKNOWN, Arg, Stream, is_known, joined, literal
-from conn.commands.change import Change
-from conn.commands.interpreters import SHELLS, looks_risky
+from conn.commands.arguments import UNKNOWN, UNTOLD, Arg, Stream, is_known, joined, literal
+from conn.commands.change import Change, Effect
+from conn.commands.interpreters import SHELLS, danger_in
 from conn.commands.launch import Launch
 from conn.policy.action import Action, Body, Impact
 from conn.policy.builtins import entering
@@ -130,19 +130,21 @@ class Inner:
     ) -> str | None:
         if _is_all_unknown(code):
             return "is not known"
-        if language != "python":
-            return "may delete, write or run" if looks_risky(language, code.value) else None
-        from conn.commands.python_code import danger
 
-        def harmless(path: str) -> bool:
-            target = literal(path.replace("_conn_unknown_", UNKNOWN))._replace(written=code.written)
-            impacts = resolve(Change("overwrite", target), state, frame, self._disk)
+        def quiet(effect: Effect, path: str) -> bool:
+            # Neither language expands a tilde.
+            value = re.sub("^~", "./~", path).replace(UNTOLD, UNKNOWN)
+            target = literal(value)._replace(written=code.written)
+            impacts = resolve(Change(effect, target), state, frame, self._disk)
+            for impact in impacts:
+                self._disk.note(impact, makes_folder=False)
             record(
                 frame, Action(outer.text, impacts=tuple(impacts), has_text=False, passes_on=True)
             )
             return not self._effects.of(impacts)
 
-        return danger(re.sub("[\x01\x02]", "_conn_unknown_", code.value), harmless=harmless)
+        source = re.sub("[\x01\x02]", UNTOLD, code.value)
+        return danger_in(language, source, partial(quiet, "overwrite"), partial(quiet, "write"))
 
     def remember(self, impact: Impact, content: Stream | None) -> None:
         """What the line writes to a file, in case it goes on to run it."""

@@ -19,7 +19,8 @@ class State(NamedTuple):
     # Each folder that the shell may be in.
     cwds: tuple[str, ...]
     # What the line has set; an unset variable has no items. "@" holds the positional parameters,
-    # "alias NAME" an alias, and "from NAME" the substitution that gave NAME its unknown value.
+    # "alias NAME" an alias, "from NAME" the substitution that gave NAME its unknown value, and
+    # "made PATH" the files from which the line made that one.
     variables: Mapping[str, Value] = MappingProxyType({})
     exported: frozenset[str] = frozenset()
     functions: Mapping[str, tuple[Command, Body | None]] = MappingProxyType({})

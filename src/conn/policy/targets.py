@@ -10,6 +10,7 @@ from conn.commands.git import WORK_TREE
 from conn.policy.action import Impact
 from conn.policy.disk import MAX_PATH, REMOTE_HOME, Disk, parents
 from conn.policy.repository import work_tree_of
+from conn.policy.rewrites import is_made_from
 from conn.policy.state import ELSEWHERE, Frame, State
 
 _STREAM = (
@@ -32,7 +33,7 @@ def resolve(change: Change, state: State, frame: Frame, disk: Disk) -> list[Impa
     return [
         impact
         for cwd in state.cwds
-        for impact in _Resolver(change, cwd, state.private_cwd, frame, disk).impacts()
+        for impact in _Resolver(change, cwd, state, frame, disk).impacts()
         if impact.exists or not change.if_exists or _may_be_a_file(impact)
     ]
 
@@ -44,12 +45,12 @@ def _may_be_a_file(impact: Impact) -> bool:
 
 
 class _Resolver:
-    def __init__(self, change: Change, cwd: str, private: bool, frame: Frame, disk: Disk) -> None:
+    def __init__(self, change: Change, cwd: str, state: State, frame: Frame, disk: Disk) -> None:
         self.change, self.cwd, self.frame, self.disk = change, cwd, frame, disk
         args = [change.path, *change.sources, *(change.archive[:1] if change.archive else ())]
         relative = not change.path.value.startswith("/")
-        self.private = any(arg.written for arg in args) or (private and relative)
-        self.local = not frame.remote
+        self.private = any(arg.written for arg in args) or (state.private_cwd and relative)
+        self.local, self.state = not frame.remote, state
 
     def impacts(self) -> Iterator[Impact]:
         change, arg = self.change, self.change.path
@@ -140,6 +141,8 @@ class _Resolver:
 
     def _arrival(self, source: str, target: str) -> Iterator[Impact]:
         change = self.change
+        if change.effect == "overwrite" and self.local and is_made_from(self.state, source, target):
+            change = change._replace(effect="write")
         if change.effect == "delete" or not (self.local and os.path.isdir(target)):
             yield self._impact(target, change)
             return

@@ -9,6 +9,7 @@ from conn.policy.calls import Calls
 from conn.policy.disk import Disk
 from conn.policy.effects import Effects
 from conn.policy.names import Names
+from conn.policy.rewrites import after_filters, commands_in
 from conn.policy.state import NEVER, UNKNOWN_VALUE, Frame, Outcome, State, merged
 from conn.shell import nodes
 from conn.shell.nodes import Command
@@ -192,11 +193,13 @@ class Walker:
         actions: list[Action] = []
         inside = frame._replace(actions=actions)
         words = self._calls.words(node, node.text, state, inside)
-        stdin, _ = self._calls.redirected(node, words, state, inside, alone=True)
+        stdin, written = self._calls.redirected(node, words, state, inside, alone=True)
         outcome = self.run(node.command, state, frame._replace(stdin=stdin))
         sink = self._within(node, node.text, frame).actions
         assert sink is not None
         sink += actions
+        if written and not frame.remote:
+            outcome = after_filters(outcome, commands_in(node.command), written)
         return outcome._replace(output=None)
 
 

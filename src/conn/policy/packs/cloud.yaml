@@ -27,7 +27,7 @@ confirm:
       match: ['aws dynamodb delete-table --table-name orders']
       no_match: ['aws rds describe-db-instances']
   - command: aws
-    args: '^ec2 terminate-instances( |$)'
+    args: '^ec2 (.* --)?terminate-instances( |$)'
     label: terminate EC2 instance
     advice: Check the ids with aws ec2 describe-instances first.
     examples:
@@ -104,7 +104,7 @@ confirm:
     examples: {match: ['gcloud secrets versions destroy 3 --secret s', 'az keyvault purge -n a'], no_match: ['az keyvault list-deleted']}
   - command: gcloud
     args: '^([a-z][a-z0-9-]* )+(delete(-[a-z-]+)?|destroy|purge|drop|undeploy|untag|remove-(backend|instances))( |$)'
-    unless: '^(config|topic|components|(alpha |beta )?emulators) |^([a-z-]+ )+(describe|list|read|create) '
+    unless: '^(config|topic|components|(alpha |beta )?emulators) |^([a-z-]+ )+(describe|list|read|tail|create|call|ssh) '
     label: delete Google Cloud resource
     advice: Describe it first, and check the project with gcloud config get project.
     examples:
@@ -112,7 +112,7 @@ confirm:
       no_match: ['gcloud compute instances list', 'gcloud functions describe delete-user']
   - command: gcloud
     args: '^([a-z][a-z0-9-]* )+(disable|stop|reset|restart|failover|suspend|unlink)( |$)|^([a-z-]+ )+resize .*--(num-nodes|size)[ =]0( |$)'
-    unless: '^(config|topic|components|(alpha |beta )?emulators) |^([a-z-]+ )+(describe|list|read|create) '
+    unless: '^(config|topic|components|(alpha |beta )?emulators) |^([a-z-]+ )+(describe|list|read|tail|create|call|ssh) '
     label: stop Google Cloud service
     advice: Check what depends on it, and the project.
     examples: {match: ['gcloud services disable sqladmin.googleapis.com'], no_match: ['gcloud compute instances start web']}
@@ -224,7 +224,7 @@ confirm:
     advice: Check the project with firebase use, and export the data first.
     examples: {match: ['firebase firestore:delete --all-collections'], no_match: ['firebase projects:list']}
   - command: [supabase, pscale, neonctl, neon, turso, atlas, mongocli, upstash, databricks, avn, ccloud, snow]
-    args: '^([a-zA-Z-]+ ){1,3}(delete|terminate|drop|destroy|rm|unset)( |$)|^stop .*--no-backup'
+    args: '^([a-zA-Z-]+ ){1,3}(delete|terminate|drop|destroy|rm|unset)( |$)|^stop .*--no-backup|^branch(es)? (reset|restore) '
     label: delete hosted database
     advice: Dump it first, and check the project.
     examples: {match: ['turso db destroy shop', 'supabase projects delete abc'], no_match: ['pscale database list']}

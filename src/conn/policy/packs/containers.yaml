@@ -45,8 +45,7 @@ confirm:
     advice: Check the target with docker context show first.
     examples: {match: ['docker stack rm shop', 'docker swarm leave -f'], no_match: ['docker stack ls']}
   - command: *docker
-    args: '^(container )?(run|create) (.* )?(--privileged|(-v|--volume)[ =]/:\S+)( |$)'
-    unless: '(-v|--volume)[ =]/:\S+:ro'
+    args: '^(container )?(run|create) (.* )?(--privileged|(-v|--volume)[ =]/:[^\s:]+(:(rw|[zZ]|r?shared|rslave)\S*)?)( |$)'
     label: privileged container
     advice: This is root on the host. Mount only the folder that is needed.
     examples:

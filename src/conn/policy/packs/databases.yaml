@@ -37,7 +37,7 @@ confirm:
     examples: {match: ['psql -c "delete from a where age > 3"'], no_match: ['psql -c "explain delete from a where b"', 'psql -c "delete from a where id = 3"']}
   - command: sql
     args: '^UPDATE '
-    unless: ' WHERE \S*(ID|KEY|NAME|EMAIL|SLUG) ?= ?\S+$'
+    unless: ' WHERE (\S*[._]|USER|UU|GU|ROW)?(ID|KEY|NAME|EMAIL|SLUG) ?= ?\S+$'
     label: update rows
     advice: Count the rows with SELECT and the same WHERE clause first.
     examples:

@@ -45,7 +45,7 @@ confirm:
       match: ['git branch -D spike', 'git branch --delete --force spike']
       no_match: ['git branch -d merged', 'git branch -M main']
   - command: git
-    args: '^reflog (expire|delete|drop)( |$)|^gc (.* )?--prune=(now|all)|^prune( |$)|^update-ref (.* )?-d( |$)'
+    args: '^reflog (expire|delete|drop)( |$)|^gc (.* )?--prune=(now|all)|^prune( |$)|^lfs prune .*(-f|--force)|^update-ref (.* )?-d( |$)'
     unless: ' (-n|--dry-run)( |$)'
     label: destroy git recovery data
     advice: This is what brings lost commits back. A plain git gc keeps it.

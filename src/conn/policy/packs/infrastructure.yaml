@@ -8,7 +8,7 @@ confirm:
     examples:
       match: ['tofu -chdir=prod destroy', 'terraform apply -destroy', 'terragrunt run --all -- destroy']
       no_match: ['terraform plan -destroy', 'terraform destroy -help']
-  - command: [pulumi, cdk, cdktf, sam, serverless, sls, sst, azd, copilot, amplify, ampx, terramate, terraspace, atmos, chalice, zappa, eb, juju, bosh, nixops]
+  - command: [pulumi, cdk, aws-cdk, cdktf, sam, serverless, sls, sst, azd, copilot, amplify, ampx, terramate, terraspace, atmos, chalice, zappa, eb, juju, bosh, nixops]
     args: '^(([a-z]+ )?(destroy|down|delete)(-[a-z]+)?|dn|remove(-application|-unit|-machine)?|env remove|undeploy|terminate|kill-controller)( |$)'
     unless: '^(config|plugin|logs?|state) '
     label: destroy infrastructure

@@ -76,7 +76,7 @@ confirm:
       match: ['argocd app delete shop', 'flux uninstall -s', 'istioctl uninstall --purge']
       no_match: ['argocd app diff shop', 'flux get kustomizations']
   - command: [eksctl, kops, kind, k3d, minikube, kubeadm, k0s, k0sctl, talosctl, microk8s, clusterctl, rke, rosa, vcluster, rancher]
-    args: '^((clusters?|nodes?) )?(delete|destroy|reset|remove|drain)( |$)'
+    args: '^((clusters?|nodes?) )?(delete|del|destroy|reset|remove|rm|drain)( |$)'
     label: delete Kubernetes cluster
     advice: Its workloads and volumes go with it. Check the cluster's name first.
     examples:

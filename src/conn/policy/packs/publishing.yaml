@@ -74,8 +74,9 @@ confirm:
       match: ['python -m twine upload dist/*', 'gem push a-1.gem', 'dotnet nuget push a.nupkg']
       no_match: ['twine check dist/*', 'gem build a.gemspec']
   - command: [mvn, mvnw, gradle, gradlew, sbt, lein, rake]
-    args: '(^| )(deploy(:\S+)?|release(:perform)?|(\S*:)?publish([A-Z]\S*)?)( |$)'
-    unless: 'ToMavenLocal|publishLocal|publishM2|(^| )(-m|--dry-run|-T|--tasks)( |$)|(-P|-pl|-x|--task) (release|deploy|publish)( |$)'
+    # After -P, -pl, -x and --task the word is a profile, a module or a task that is not run.
+    args: '(^|(^| )([^-\s]\S*|-[^Ppx\s-]\S*|-P\S+|--([^t]|t[^a])\S*) )(deploy(:\S+)?|release(:perform)?|(\S*:)?publish([A-Z]\S*)?)( |$)'
+    unless: 'ToMavenLocal|publishLocal|publishM2|(^| )(-m|--dry-run|--tasks)( |$)|^-T [^\d]'
     label: publish package
     advice: A version cannot be published twice. Install it locally first.
     examples:

@@ -126,6 +126,11 @@ confirm:
     label: repair file system
     advice: Check without repairing first, with -n.
     examples: {match: ['xfs_repair -L /dev/sdc1'], no_match: ['e2fsck -fn /dev/sdc1']}
+  - command: [tune2fs, xfs_admin, btrfstune, debugfs]
+    args: '(^| )-[OUIuw]( |$)'
+    label: repair file system
+    advice: Note the present settings first, with tune2fs -l.
+    examples: {match: ['tune2fs -O ^has_journal /dev/sdc1'], no_match: ['tune2fs -l /dev/sdc1']}
   - command: [umount, swapoff]
     label: unmount or remount
     advice: See what uses it with fuser -m first.
