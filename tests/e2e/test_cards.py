@@ -155,6 +155,8 @@ def test_a_refused_connection_learns_nothing_and_a_namesake_is_asked_anew(world)
         call.result()
     with refused("not_admitted"):
         agent.run("true")
+    with refused("not_admitted"):
+        agent.call("release_control")
     call = session.agent("claude").later("snapshot")
     session.terminal.answer("y")
     assert call.result()["screen"] == ["here$"]

@@ -103,6 +103,19 @@ def test_a_line_that_the_shell_rejects_still_ends(world):
     assert agent.run("echo on")["output"] == "on"
 
 
+def test_a_comment_does_not_inherit_the_last_status(world):
+    agent = world.start().agent()
+    agent.run("false")
+    assert agent.run("# only a note")["exit_code"] == 0
+
+
+def test_a_line_that_fish_rejects_is_not_left_on_the_prompt(world):
+    session = world.start(shell="fish")
+    agent = session.agent()
+    assert session.approved(agent, "echo $?")["exit_code"] is None
+    assert agent.run("echo on")["output"] == "on"
+
+
 def test_a_file_that_the_agent_made_may_be_overwritten_without_a_card(world):
     world.write("theirs.txt")
     agent = world.start().agent()

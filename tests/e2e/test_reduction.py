@@ -97,6 +97,14 @@ def test_a_line_read_back_from_the_screen_keeps_its_review(session):
     assert agent.key("ENTER", wait_seconds=0)["status"] == "pending"
 
 
+def test_a_query_cannot_complete_an_earlier_line_unreviewed(session):
+    agent = session.agent()
+    reduce_for(session, agent)
+    session.approved(agent, "touch \\")
+    agent.propose("ls")
+    assert "may not be as shown" in session.card()["environment"]
+
+
 def test_it_outlives_the_lease_and_lasts_fifteen_minutes(world, session):
     agent = session.agent()
     reduce_for(session, agent)

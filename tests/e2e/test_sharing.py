@@ -29,8 +29,8 @@ def test_in_observe_mode_agents_only_read(world):
     ]:
         with refused("observe_mode"):
             agent.call(op, **args)
-    session.terminal.menu("m")
-    session.terminal.shows("Co-pilot")
+    session.terminal.type("\x1dm\x1dm")
+    session.terminal.shows("main · Autopilot")
 
 
 def test_in_copilot_mode_a_line_stays_off_the_terminal_until_it_is_committed(world, old):
@@ -50,6 +50,22 @@ def test_in_copilot_mode_a_line_stays_off_the_terminal_until_it_is_committed(wor
     assert session.card()["targets"][0]["path"] == str(old)
     session.decide()
     assert agent.wait(proposal)["exit_code"] == 0
+
+
+def test_a_draft_goes_with_the_lease(world):
+    session = world.start("--mode", "copilot")
+    agent = session.agent()
+    agent.type("stale ")
+    session.owner("take_control")
+    session.owner("hand_back")
+    assert agent.type("fresh")["draft"] == "fresh"
+
+
+def test_a_paste_into_the_menu_does_nothing(world):
+    session = world.start()
+    session.terminal.type("\x1d\x1b[200~d\rtouch pasted\r\x1b[201~m")
+    session.terminal.shows("Observe ·")
+    assert session.terminal.rows[0] == "here$"
 
 
 def test_agents_take_turns_and_a_lease_expires(world):
@@ -170,6 +186,18 @@ def test_ending_privacy_offers_to_clear_the_screen_and_the_scrollback(world):
     terminal.hides("secret")
     assert "secret" not in terminal.history
     assert terminal.rows[0] == session.agent().screen() == "here$"
+
+
+def test_a_line_left_from_privacy_is_not_redrawn_for_an_agent(world):
+    session = world.start()
+    agent, terminal = session.agent(), session.terminal
+    terminal.menu("p")
+    terminal.type("echo secret!\x1b[D")
+    terminal.until(lambda: terminal.cursor_line == "here$ echo secret")
+    session.owner("set_privacy", on=False, clear=False)
+    with refused("human_active"):
+        agent.run("true")
+    assert "secret" not in agent.screen()
 
 
 def test_concealed_text_is_never_in_a_snapshot(world):

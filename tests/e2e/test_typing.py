@@ -78,11 +78,59 @@ def test_an_edited_wrapped_line_is_read_exactly(world, shell, rc):
     assert world.log("exec")[-1]["cmd"] == f"echo {words}end"
 
 
-def test_a_line_runs_whole_when_the_person_left_vi_in_command_mode(world):
-    world.add_to(".bashrc", "set -o vi")
-    session = world.start()
+@pytest.mark.parametrize("shell", ["bash", "zsh"])
+@pytest.mark.parametrize("editing", ["vi", "emacs"])
+def test_a_line_runs_whole_after_the_person_pressed_esc(world, shell, editing):
+    world.add_to(f".{shell}rc", f"set -o {editing}")
+    session = world.start(shell=shell)
     session.terminal.type("\x1b")
     assert session.agent().run("echo dd whole")["output"] == "dd whole"
+
+
+def test_an_agent_cannot_accept_a_correction_of_its_judged_line(world, old):
+    world.add_to(".zshrc", "setopt correct")
+    agent = world.start(shell="zsh").agent()
+    result = agent.run("mr -r old-export")
+    assert result["status"] == "running" and "correct" in result["screen"][-1]
+    with refused("input_pending"):
+        agent.type("y")
+    agent.call("interrupt")
+    assert agent.run("ls")["output"] == "old-export"
+
+
+@pytest.mark.parametrize("shell", ["bash", "zsh"])
+def test_the_line_editors_question_about_completions_is_not_typed_into(world, shell):
+    for number in range(900):
+        world.write(f"many/{number}-a-long-file-name")
+    session = world.start(shell=shell)
+    agent = session.agent()
+    agent.type("ls many/")
+    while "possibilities" not in session.terminal.text:
+        agent.key("TAB")
+    agent.call("interrupt")
+    assert agent.run("echo clean")["output"] == "clean"
+    assert "7770" not in session.terminal.text
+
+
+def test_a_search_that_has_ended_does_not_keep_agents_out(world):
+    session = world.start()
+    session.run("echo found")
+    session.terminal.type("\x12fou\x05")
+    session.terminal.until(lambda: session.terminal.cursor_line == "here$ echo found")
+    session.terminal.type("\x15")
+    session.terminal.until(lambda: session.terminal.cursor_line == "here$ ")
+    assert session.agent().run("true")["exit_code"] == 0
+
+
+def test_a_hand_over_can_be_withdrawn(world):
+    session = world.start()
+    session.terminal.type("cat\r")
+    session.until(lambda: session.status["program"] == "cat")
+    agent = session.agent()
+    agent.client.send("type_text", {"text": "one"})
+    session.card()
+    agent.call("interrupt")
+    assert (session.status["waiting"], session.status["program"]) == ([], "cat")
 
 
 def test_text_left_by_a_refusal_needs_explicit_recovery(world, old):

@@ -41,6 +41,7 @@ def test_the_person_logs_in_and_the_agent_carries_on(world, sshd):
         ("cat <<E\na\tb\nE", "a\tb"),
         ("echo " + "漢字 word " * 30, ("漢字 word " * 30).strip()),
         ("true", ""),
+        ("printf unfinished", "unfinished"),
     ]:
         assert session.approved(agent, command)["output"] == output
     session.approved(agent, "exit")
@@ -103,6 +104,40 @@ def test_the_persons_unfinished_remote_line_is_left_alone(world, sshd, keys):
     assert session.approved(agent, "echo mine")["output"] == "mine"
 
 
+def test_an_esc_that_a_remote_shell_still_holds_is_unfinished_input(world, sshd):
+    session = world.start("--", *sshd.command, prompt=PROMPT)
+    agent = session.agent()
+    agent.call("request_control")
+    session.terminal.type("\x1b")
+    session.until(lambda: session.status["controller"] is None)
+    with refused("human_active"):
+        agent.run("true")
+
+
+def test_what_the_person_runs_next_is_not_the_agents_output(world, sshd):
+    session = world.start("--", *sshd.command, prompt=PROMPT)
+    agent = session.agent()
+    result = session.approved(agent, "PS1='new$ '")
+    session.terminal.type("echo theirs\r")
+    session.terminal.until(lambda: "theirs" in session.terminal.rows)
+    assert agent.wait(result)["output"] == ""
+
+
+def test_a_shell_on_the_alternate_screen_is_not_appended_to(world, sshd):
+    session = world.start("--", *sshd.command, prompt=PROMPT)
+    agent, terminal = session.agent(), session.terminal
+    session.approved(agent, r"printf '\e[?1049h'")
+    agent.type("echo typed ")
+    with refused("input_pending"):
+        agent.run("ls")
+    agent.call("interrupt")
+    terminal.until(lambda: terminal.cursor_line == PROMPT)
+    terminal.type("\x1b[A")
+    terminal.until(lambda: "printf" in terminal.cursor_line)
+    with refused("human_active"):
+        agent.run("ls")
+
+
 def test_dash_gets_each_line_once_it_is_reading(world, dash):
     agent = dash.agent()
     dash.terminal.shows("dash is not a hooked shell")
@@ -116,17 +151,26 @@ def test_dash_gets_each_line_once_it_is_reading(world, dash):
     assert dash.approved(agent, "ls")["output"] == ""
 
 
-def test_a_line_that_is_not_read_is_taken_back(world):
+@pytest.mark.parametrize("keys", ["", "\r"], ids=["alone", "takeover"])
+def test_a_line_that_is_not_read_is_taken_back(world, keys):
     session = world.start()
     agent = session.agent()
-    agent.run("printf 'Working: '; sleep 600")
-    result = session.approved(agent, "touch unseen")
-    assert result["status"] == "cancelled"
+    agent.run("printf 'Working: '; sleep 600", wait_seconds=0)
+    session.terminal.shows("\nWorking:")
+    with refused("busy"):
+        agent.run("touch unseen")
     agent.call("interrupt")
-    assert agent.run("ls")["output"] == ""
+    agent.run("mkfifo gate; printf 'Working: '; cat gate")
+    pending = agent.propose("touch unseen")
+    session.decide()
+    session.terminal.shows("Working: touch unseen")
+    session.terminal.type(keys)
+    assert agent.wait(pending)["status"] == "cancelled"
+    agent.call("interrupt")
+    assert agent.run("ls")["output"] == "gate"
 
 
-def test_an_approval_is_void_when_the_program_has_ended(world):
+def test_a_card_goes_when_its_program_has_ended(world):
     session = world.start()
     agent = session.agent()
     agent.run("mkfifo gate")
@@ -134,7 +178,6 @@ def test_an_approval_is_void_when_the_program_has_ended(world):
     pending = agent.propose("touch meant-for-the-question")
     (world.work / "gate").write_text("")
     agent.wait(asking)
-    session.decide()
     assert agent.wait(pending)["status"] == "cancelled"
     assert agent.run("ls")["output"] == "gate"
 

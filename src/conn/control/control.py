@@ -87,9 +87,12 @@ class Control:
         self.lease.expires = self.clock() + LEASE_SECONDS
         return self.lease
 
+    def lease_of(self, agent: Agent) -> Lease | None:
+        return self.lease if self.lease and self.lease.holder is agent else None
+
     def withdraw(self, agent: Agent, reason: str) -> None:
         """Cancel what the agent has queued, and end its lease."""
-        if self.lease and self.lease.holder is agent:
+        if self.lease_of(agent):
             self.lease = None
         for request in [r for r in self.requests.values() if r.agent is agent]:
             self.cancel(request, reason)

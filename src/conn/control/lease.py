@@ -15,3 +15,5 @@ class Lease:
     expires: float
     # The command that took the lease and that it ends with, if one did.
     command: str | None = None
+    # What the holder has typed in Co-pilot mode, where it stays off the terminal.
+    draft: str = ""

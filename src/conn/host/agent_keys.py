@@ -1,7 +1,9 @@
 """An agent's typing, single keys and interrupts. None of these can submit a line."""
 
+import asyncio
 import re
 import unicodedata
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from conn.control.access import Agent, Mode
@@ -53,7 +55,7 @@ class AgentKeys:
         self._require_plain(text)
         sight = await self._begin(agent)
         if session.control.access.mode is Mode.COPILOT:
-            return self._draft(agent, line.drafts.get(agent, "") + text)
+            return self._draft(agent, lambda draft: draft + text)
         if refused := await self._hand_over(agent, sight, text, ""):
             return refused
         data = text.encode()
@@ -91,7 +93,7 @@ class AgentKeys:
         if session.control.access.mode is Mode.COPILOT:
             if key != "BACKSPACE":
                 raise Refusal("copilot_mode", "in Co-pilot mode, propose a line with terminal_run")
-            return self._draft(agent, line.drafts.get(agent, "")[:-1])
+            return self._draft(agent, lambda draft: draft[:-1])
         self._require_harmless(key, sight)
         if refused := await self._hand_over(agent, sight, "", key):
             return refused
@@ -106,8 +108,12 @@ class AgentKeys:
         """Withdraw what the agent has queued or typed, or else send Ctrl-C."""
         session, control, line = self._session, self._session.control, self._session.line
         control.access.require_writer(agent)
-        withdrew = line.drafts.pop(agent, None) is not None
-        if (queued := control.queued) and queued.agent is agent and queued.kind is Kind.COMMAND:
+        withdrew = False
+        if (lease := control.lease_of(agent)) and lease.draft:
+            lease.draft, withdrew = "", True
+        queued = control.queued if lease else None
+        # A hand-over that was asked for an interrupt is this very call, repeated.
+        if queued and queued.line and queued.line.key != "CTRL_C":
             control.cancel(queued, "the agent withdrew it")
             withdrew = True
         if withdrew and not line.stranded:
@@ -124,6 +130,11 @@ class AgentKeys:
         running = session.jobs.current
         self._send(agent, "CTRL_C")
         await session.changes.until(lambda: not running or running.over, 1)
+        if authors and session.foreground.at_prompt and not running:
+            # Ctrl-C may only have ended the line editor's question about completions.
+            await self._effect(agent)
+            if (await take_turn(session, agent)).buffer and line.last_writer == agent.id:
+                session.editor.clear()
         return await self._effect(agent)
 
     def _require_plain(self, text: str) -> None:
@@ -148,7 +159,12 @@ class AgentKeys:
 
     async def _begin(self, agent: Agent) -> Sight:
         session = self._session
-        sight = await take_turn(session, agent)
+        if session.control.lease_of(agent) and session.line.tracker.authors == {agent.id}:
+            # The line is known to be the agent's, and asking would part a TAB from the next.
+            session.control.require_turn(agent)
+            sight = Sight(session.foreground.place(), None)
+        else:
+            sight = await take_turn(session, agent)
         if (queued := session.control.queued) and queued.kind is Kind.COMMAND:
             raise Refusal("busy", f"your line {queued.id} still waits; call terminal_wait")
         session.line.require_free(agent, sight.buffer, empty=False)
@@ -156,10 +172,11 @@ class AgentKeys:
         session.changes.notify()
         return sight
 
-    def _draft(self, agent: Agent, text: str) -> Message:
-        self._session.line.drafts[agent] = text
+    def _draft(self, agent: Agent, edit: Callable[[str], str]) -> Message:
+        lease = self._session.control.acquire(agent)
+        lease.draft = edit(lease.draft)
         reason = "in Co-pilot mode your text stays off the terminal; ENTER proposes it to the user"
-        return {"status": "pending", "reason": reason, "draft": text}
+        return {"status": "pending", "reason": reason, "draft": lease.draft}
 
     async def _hand_over(self, agent: Agent, sight: Sight, text: str, key: str) -> Message | None:
         """Ask once for a job that the agent did not start. None when it may go on."""
@@ -169,7 +186,12 @@ class AgentKeys:
         request = control.queued or control.open_request(
             Kind.HANDOVER, agent, Line(text, place, key), ""
         )
-        if not await session.changes.until(lambda: not request.open, HANDOVER_SECONDS, poll=60):
+        try:
+            await session.changes.until(lambda: not request.open, HANDOVER_SECONDS, poll=60)
+        except asyncio.CancelledError:
+            control.cancel(request, "the agent withdrew it")
+            raise
+        if request.open:
             reason = f"nothing was sent: the user has not handed {place.name} over yet; call again"
             return {"status": "pending", "reason": reason}
         if request.state is not State.CARRIED_OUT:

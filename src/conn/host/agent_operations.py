@@ -18,7 +18,6 @@ from conn.protocol.messages import Message
 from conn.terminal import processes
 from conn.text import visible
 
-# With the waits that may follow them, no call blocks for 50 s.
 ADMISSION_SECONDS = 30
 CALL_SECONDS = 45
 MAX_NAME = 32
@@ -111,9 +110,9 @@ async def send_key(caller: Caller, key: str, intent: str = "", wait_seconds: flo
     agent, key = await _admitted(caller), key_named(key)
     if not session.keys.needs_review(agent, key):
         return await session.keys.press(agent, key)
-    if draft := session.line.drafts.get(agent):
-        command = await session.gate.run(agent, draft, intent)
-        session.line.drafts.pop(agent, None)
+    if (lease := session.control.lease_of(agent)) and lease.draft:
+        command = await session.gate.run(agent, lease.draft, intent)
+        lease.draft = ""
     else:
         command = await session.gate.press(agent, key, intent)
     return await _await(caller, command, wait_seconds, began)
@@ -138,7 +137,9 @@ async def request_control(caller: Caller, reason: str = "") -> Message:
 @operation("agent")
 def release_control(caller: Caller) -> Message:
     control = caller.session.control
-    if control.lease and control.lease.holder is caller.agent:
+    agent = _introduced(caller)
+    control.access.require_reader(agent)
+    if control.lease_of(agent):
         control.end_lease("the agent released control")
         caller.session.changes.notify()
     return {"control": control.lease.holder.actor if control.lease else "human"}

@@ -13,6 +13,7 @@ from conn.terminal.screen import Screen
 
 # Programs in which Esc and Ctrl-D cannot submit a shell line.
 _FULL_SCREEN = re.compile(r"(?:n?vim?|view|vim\.\w+|less|more|pager|nano|hx|micro|[hb]?top|tig)")
+_LISTING = re.compile(r" possibilities[^?]*\?(?: \(y or n\))? ?\Z|--More--\Z")
 _PROMPT_END = re.compile(r"[$#>:?] ?\Z|[%\])❯»λ] \Z|\(END\)\Z|--More--.{0,6}\Z")
 
 
@@ -53,7 +54,7 @@ class Foreground:
 
     @property
     def verified(self) -> bool:
-        if not self.at_prompt or self._tracker.captured or self._pty.canonical:
+        if not self.at_prompt or self._editor_is_diverted or self._pty.canonical:
             return False
         if self._screen.alternate != self._alternate_at_prompt:
             return False
@@ -64,9 +65,21 @@ class Foreground:
         )
 
     @property
+    def _editor_is_diverted(self) -> bool:
+        """Whether the line editor would take a key as part of a search, or as an answer."""
+        if self._tracker.tabbed and _LISTING.search(prompt_at_cursor(self._screen).left):
+            return True
+        return self._tracker.captured
+
+    @property
+    def wants_more(self) -> bool:
+        """Whether the shell holds a line back: for its closing quote, or to offer a correction."""
+        return self.continuing and not self._pty.canonical and self._pty.foreground == self.shell
+
+    @property
     def settling(self) -> bool:
         """Whether a verified prompt is probably a moment away."""
-        if self.at_prompt and not self._tracker.captured:
+        if self.at_prompt and not self._editor_is_diverted:
             return self._pty.canonical or self._pty.unread > 0 or not self.verified
         return self.prompt_due
 
@@ -80,9 +93,10 @@ class Foreground:
     def shows_prompt(self) -> bool:
         """Whether the cursor stands after what looks like a prompt or a question."""
         text = prompt_at_cursor(self._screen).left
-        if _PROMPT_END.search(text[-16:]):
-            return True
-        return bool(text.strip()) and text.endswith(" ") and not self._pty.canonical
+        asks = bool(_PROMPT_END.search(text[-16:]))
+        if self._pty.canonical:
+            return asks and processes.may_be_reading(self._pty.foreground)
+        return asks or (bool(text.strip()) and text.endswith(" "))
 
     @property
     def takes_a_line(self) -> bool:

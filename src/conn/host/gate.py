@@ -13,6 +13,7 @@ from conn.host.judging import AskedShell, likely_names
 from conn.host.turns import Sight, take_turn
 from conn.terminal.keys import PASTE_END, PASTE_START, Key
 from conn.terminal.pty import CANONICAL_LIMIT
+from conn.terminal.reading import continues_a_line, prompt_at_cursor
 
 if TYPE_CHECKING:
     from conn.host.session import Session
@@ -37,8 +38,12 @@ class Gate:
         sight = await take_turn(session, agent, likely_names(text))
         if not sight.place.verified:
             sight = await self._require_reader(agent, text, sight)
-        session.line.require_free(agent, sight.buffer, empty=not session.relay.screen.alternate)
-        return self._open(agent, Line(text, sight.place), intent, sight, typed=False)
+        session.line.require_free(agent, sight.buffer, empty=not session.foreground.full_screen)
+        in_doubt = not sight.place.verified and continues_a_line(
+            prompt_at_cursor(session.relay.screen)
+        )
+        line = Line(text, sight.place, in_doubt=in_doubt)
+        return self._open(agent, line, intent, sight, typed=False)
 
     async def press(self, agent: Agent, key: str, intent: str) -> Command:
         """Submit what the agent has typed."""
@@ -60,6 +65,17 @@ class Gate:
             session.editor.clear()
         elif command and command.typed and not session.line.tracker.empty:
             session.line.stranded = True
+
+    def take_back_if_unread(self) -> None:
+        """A line that the program in front has not read would run unseen at the next prompt."""
+        session, command = self._session, self._session.jobs.sent
+        if not command or command.over or session.line.last_writer != command.request.agent.id:
+            return
+        if session.pty.unread == len(command.line.text.encode(errors="replace")) + 1:
+            session.pty.discard_unread()
+            command.unread = command.over = True
+            session.control.command_ended(command.request.id)
+            session.note("conn", "exec_withdrawn", id=command.request.id)
 
     def _require_intent(self, agent: Agent, intent: str) -> None:
         self._session.control.access.require_writer(agent)
@@ -106,6 +122,8 @@ class Gate:
 
     def _open(self, agent: Agent, line: Line, intent: str, sight: Sight, *, typed: bool) -> Command:
         session = self._session
+        if (queued := session.control.queued) and queued.kind is Kind.HANDOVER:
+            session.control.cancel(queued, "the agent sent a line instead")
         request = session.control.open_request(Kind.COMMAND, agent, line, intent.strip())
         command = Command(request, typed)
         session.jobs.add(command)
@@ -152,7 +170,13 @@ class Gate:
             line, shell = line._replace(text=answer.buffer), AskedShell(session, answer)
         elif command.typed:
             line = session.line.extract(line.place, line.key)
-        judgement = await session.judging.judge(line, shell, request.allows)
+        judgement = request.judgement
+        assert judgement
+        waited = request.decided_by != "policy"
+        if waited or not (
+            earlier and shell and session.judging.still_holds(judgement, earlier, shell)
+        ):
+            judgement = await session.judging.judge(line, shell, request.allows)
         if shell:
             shell.closed = True
         # Nothing is awaited from here to ENTER. Output first: it may tell that a program ended.
@@ -162,7 +186,7 @@ class Gate:
         ):
             self._enter(command)
             if not line.place.verified:
-                await self._take_back_if_unread(command)
+                await self._expect_reading(command)
 
     def _enter(self, command: Command) -> None:
         """The only place where an agent's ENTER is written."""
@@ -199,18 +223,11 @@ class Gate:
             raise Refusal("invalid_text", "this program may take a tab for completion; use spaces")
         return data
 
-    async def _take_back_if_unread(self, command: Command) -> None:
+    async def _expect_reading(self, command: Command) -> None:
         session = self._session
-
-        def moved_on() -> bool:
-            return not session.pty.unread or command.over
-
-        whole = len(command.line.text.encode(errors="replace")) + 1
-        if not await session.changes.until(moved_on, READ_SECONDS) and session.pty.unread == whole:
-            session.pty.discard_unread()
-            command.unread = command.over = True
-            session.control.command_ended(command.request.id)
-            session.note("conn", "exec_withdrawn", id=command.request.id)
+        await session.changes.until(lambda: not session.pty.unread or command.over, READ_SECONDS)
+        if session.jobs.sent is command:
+            self.take_back_if_unread()
 
 
 def _record(request: Request, outcome: State) -> dict[str, object]:

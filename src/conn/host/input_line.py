@@ -9,7 +9,7 @@ from conn.host.foreground import Foreground
 from conn.terminal.keys import Key
 from conn.terminal.line import LineTracker
 from conn.terminal.pty import Pty
-from conn.terminal.reading import Prompt, Reading, prompt_at_cursor, read_input
+from conn.terminal.reading import Prompt, Reading, continues_a_line, prompt_at_cursor, read_input
 from conn.terminal.screen import Screen
 
 HUMAN = "human"
@@ -24,10 +24,9 @@ class InputLine:
         # HUMAN, or an agent's connection.
         self.last_writer = self.last_to_enter = HUMAN
         self.last_written = 0.0
+        self._entered_last = False
         # An agent's text was left here by a refusal or a cancellation.
         self.stranded = False
-        # In Co-pilot mode, what each agent has typed. It stays off the terminal.
-        self.drafts: dict[Agent, str] = {}
         self._prompt: Prompt | None = None
         # The job and the screen that the tracked keys went to; None if the kernel holds them.
         self._reader: tuple[int, bool] | None = None
@@ -46,7 +45,10 @@ class InputLine:
         self.last_writer, self.last_written = author, time.monotonic()
         if author == HUMAN or self.tracker.empty:
             self.stranded = False
-        if key.name == "ENTER" and key.kind == "key":
+        if key.name == "CTRL_U" and self._screen.alternate and author == HUMAN:
+            self.clear()
+        self._entered_last = key.name == "ENTER" and key.kind == "key"
+        if self._entered_last:
             self.last_to_enter = author
             self._foreground.entered()
 
@@ -56,6 +58,11 @@ class InputLine:
         `buffer` is the line editor's own answer, where there is one.
         """
         authors = self.require_no_human(buffer)
+        if authors and self._foreground.wants_more:
+            raise Refusal(
+                "input_pending",
+                "the shell has not accepted the line as it was judged; call terminal_interrupt",
+            )
         if authors and (self.stranded or authors != {agent.id}):
             raise Refusal("input_pending", "text was left on the line; call terminal_interrupt")
         if authors and empty:
@@ -78,14 +85,15 @@ class InputLine:
         if buffer == "":
             self.clear()
         elif buffer:
-            return tracker.authors | {self.last_writer}
+            # Text that the shell put there itself, as zsh's push-line does, is the person's.
+            return tracker.authors or {HUMAN if self._entered_last else self.last_writer}
         self._forget_if_reader_left()
-        if self._foreground.continuing and not self._pty.canonical:
+        if self._foreground.wants_more:
             return tracker.authors | {self.last_writer}
-        if tracker.exact or self._screen.alternate:
+        if tracker.exact or self._foreground.full_screen:
             return set() if tracker.empty else set(tracker.typists)
         # An arrow key alone may have recalled a whole line.
-        if self.reading() == Reading("", in_doubt=False) and not tracker.captured:
+        if self._shows_no_input() and not (tracker.captured or tracker.escaped):
             self.clear()
         return set(tracker.authors)
 
@@ -98,14 +106,20 @@ class InputLine:
         if not tracker.exact:
             text, in_doubt = self.reading()
             return Line(text, place, key, read_back=True, in_doubt=in_doubt)
+        if continues_a_line(self._prompt):
+            return Line(tracker.text, place, key, in_doubt=True)
         if self._screen.alternate or self._pty.canonical or tracker.empty:
             return Line(tracker.text, place, key)
         # In vi's command mode, for one, letters are not text.
         return Line(tracker.text, place, key, in_doubt=self.reading().text != tracker.text.rstrip())
 
+    def _shows_no_input(self) -> bool:
+        if self._screen.alternate:
+            return prompt_at_cursor(self._screen) == self._prompt
+        return self.reading() == Reading("", in_doubt=False)
+
     def _begin(self) -> None:
-        plain = not (self._foreground.at_prompt or self._screen.alternate)
-        self._prompt = prompt_at_cursor(self._screen) if plain else None
+        self._prompt = None if self._foreground.at_prompt else prompt_at_cursor(self._screen)
         self._reader = None if self._pty.canonical else self._current_reader()
 
     def _forget_if_reader_left(self) -> None:

@@ -73,7 +73,7 @@ class Jobs:
         self._handed_over: dict[Agent, Hashable] = {}
         # What the person typed at the prompt, if it could be followed, and whether it is private.
         self._typed: str | None = None
-        self._typed_in_private = False
+        self.typed_in_private = False
         self._prompt_count: str | None = None
 
     def add(self, command: Command) -> None:
@@ -105,6 +105,7 @@ class Jobs:
             (self.current is not None and self.current.request.agent is agent)
             or (program is not None and self._handed_over.get(agent) == program)
             or self._session.line.last_to_enter == agent.id
+            or (self._session.foreground.at_prompt and self._session.line.last_writer == agent.id)
         )
 
     # Input
@@ -126,7 +127,7 @@ class Jobs:
     def human_key(self, name: str) -> None:
         """Called before the key is recorded, while the line is still as it was."""
         session = self._session
-        self._typed_in_private |= session.control.access.private
+        self.typed_in_private |= session.control.access.private
         if session.foreground.at_prompt and name == "ENTER":
             tracker = session.line.tracker
             self._typed = tracker.text if tracker.exact else None
@@ -137,8 +138,9 @@ class Jobs:
             self._close_sent()
 
     def prompt_is_back(self, command: Command) -> bool:
+        """A prompt that names the folder may have changed, but it will end as it did."""
         shown = prompt_at_cursor(self._session.relay.screen).left
-        return bool(shown.strip()) and shown == command.prompt
+        return bool(command.prompt.strip()) and shown.endswith(command.prompt[-2:])
 
     # Output
 
@@ -168,6 +170,8 @@ class Jobs:
                     self._prompted(int(shell), "bash", foreground.cwd)
                 self._prompt_count = count
             case "rejected", (shell,) if shell.isdecimal():
+                if self.current:
+                    self._session.editor.clear()
                 self._prompted(int(shell), "fish", foreground.cwd)
 
     def ended(self, shell: int, exit_code: int) -> None:
@@ -199,6 +203,7 @@ class Jobs:
                 command.began = True
                 command.output.restart()
             return
+        session.line.last_to_enter = HUMAN
         text, self._typed = self._typed, None
         # History leaves out a repeated line, and one that starts with a space.
         if entry and (not stale or (text is None and just_echoed(session.relay.screen, entry))):
@@ -206,7 +211,7 @@ class Jobs:
         if session.control.access.private:
             return
         # A leading space is how people keep a line out of their history.
-        withheld = text is None or text.startswith(" ") or self._typed_in_private
+        withheld = text is None or text.startswith(" ") or self.typed_in_private
         running = self._running[shell] = _Running(secrets.token_hex(4), HUMAN, time.monotonic())
         session.note(HUMAN, "human_exec", id=running.id, cmd=None if withheld else text)
 
@@ -214,7 +219,7 @@ class Jobs:
         session = self._session
         session.foreground.prompted(shell, syntax, cwd)
         # Text that was typed ahead arrives at this prompt.
-        self._typed_in_private &= bool(session.line.tracker.text or session.pty.unread)
+        self.typed_in_private &= bool(session.line.tracker.text or session.pty.unread)
         session.line.clear()
         self._running.pop(shell, None)
         self._handed_over.clear()

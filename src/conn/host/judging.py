@@ -5,13 +5,15 @@ import re
 import traceback
 from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from importlib import import_module
 from itertools import islice
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from conn.control.requests import Line
 from conn.policy.context import Context, ShellSilent
-from conn.policy.facts import with_facts
-from conn.policy.judge import judge
+from conn.policy.model import Policy
 from conn.policy.verdict import Judgement
 from conn.terminal.editor import Answer
 
@@ -29,6 +31,19 @@ _FAILED = Judgement(
 )
 
 
+# These load after the first prompt, so that a session's start does not wait for them.
+def judge(text: str, policy: Policy, context: Context) -> Judgement:
+    import conn.policy.judge
+
+    return conn.policy.judge.judge(text, policy, context)
+
+
+def with_facts(judgement: Judgement, context: Context) -> Judgement:
+    import conn.policy.facts
+
+    return conn.policy.facts.with_facts(judgement, context)
+
+
 def likely_names(text: str) -> set[str]:
     """The names that the judge will probably ask about, so that one question fetches them all."""
     return {"HOME", "TMPDIR", *(found[1] for found in islice(_LIKELY_NAME.finditer(text), 64))}
@@ -44,6 +59,8 @@ class AskedShell:
         self.first = answer
         self.answers = dict.fromkeys(answer.names, answer)
         self.closed = False
+        # The policy that these answers were judged by.
+        self.policy: Policy | None = None
 
     def alias(self, name: str) -> str | None:
         return self._about(name).aliases.get(name)
@@ -75,12 +92,29 @@ class Judging:
         self._session = session
         # Roomy, since a look-up on a dead mount keeps its thread.
         self._threads = ThreadPoolExecutor(32)
+        self._loading: asyncio.Future[ModuleType] | None = None
+
+    def load(self) -> asyncio.Future[ModuleType]:
+        if self._loading is None:
+            loop = asyncio.get_running_loop()
+            self._loading = loop.run_in_executor(self._threads, import_module, "conn.policy.judge")
+        return self._loading
+
+    def still_holds(self, judgement: Judgement, then: AskedShell, now: AskedShell) -> bool:
+        """Whether a judgement that names no file would come out the same again."""
+        self._session.reload_policy()
+        return (
+            then.policy is self._session.policy.policy
+            and then.first == replace(now.first, buffer=then.first.buffer)
+            and not any(segment.targets for segment in judgement.segments)
+        )
 
     async def judge(
         self, line: Line, shell: AskedShell | None, allows: Collection[str]
     ) -> Judgement:
         """The verdict under the policy that is in force when this returns."""
         session = self._session
+        await asyncio.shield(self.load())
         while True:
             session.reload_policy()
             policy, context = session.policy.policy, self._context(line, shell, allows)
@@ -91,6 +125,8 @@ class Judging:
                 traceback.print_exc()
                 return _FAILED
             if session.policy.policy is policy:
+                if shell:
+                    shell.policy = policy
                 return judgement
 
     async def with_facts(

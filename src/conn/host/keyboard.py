@@ -65,6 +65,7 @@ class Keyboard:
         if typed:
             session.control.human_key()
         if typed and session.jobs.sent:
+            session.gate.take_back_if_unread()
             session.jobs.close_if_prompt_is_back()
         session.pty.write(b"".join(key.raw for key in bound))
         for key in typed:
@@ -83,13 +84,15 @@ class Keyboard:
             return self._typed(first) + self._route(key)
         if name == ui.preferences.menu_key:
             twice = isinstance(ui.panel, Menu)
+            ui.arming.used(None)
             ui.panel = None if twice else Menu(self._session)
             ui.draw()
             return self._typed(key) if twice else []
         if name and ui.arming.repeats(name):
             return []
         if ui.panel:
-            self._to_panel(key)
+            if key.kind == "key" or isinstance(ui.panel, Reason):
+                self._to_panel(key)
         elif ui.card and ui.arming.armed_in <= 0 and name in self._card_keys(ui.card):
             ui.arming.pressed()
             timer = self._session.loop.call_later(ui.arming.decides_in, self._decide, ui.card, name)

@@ -37,6 +37,9 @@ async def wait_for(session: "Session", command: Command, seconds: float) -> Mess
         access.require_reader(request.agent)
     result = _progress(session, command)
     output = await _text(command) if request.state is State.CARRIED_OUT else ""
+    if result["status"] == "finished" and not (command.began or output):
+        # For a comment or an empty line, the shell only repeats its last status.
+        command.exit_code = 0
     return {
         "id": request.id,
         "label": request.judgement and request.judgement.label,
@@ -110,7 +113,9 @@ def _progress(session: "Session", command: Command) -> Message:
         return _sent(session, command, stopped)
     if not _wants_input(session):
         return {"status": "running", "reason": f"it has not ended; {_WAIT}"}
-    if session.pty.hides_input:
+    if session.foreground.wants_more:
+        advice = "the shell has not accepted the line: see `screen`, then call terminal_interrupt"
+    elif session.pty.hides_input:
         advice = f"it seems to ask for a secret, which the user must type; {_WAIT}"
     else:
         advice = (
@@ -123,6 +128,9 @@ def _progress(session: "Session", command: Command) -> Message:
 def _sent(session: "Session", command: Command, stopped: bool) -> Message:
     if stopped:
         session.control.command_ended(command.request.id)
+    if session.relay.screen.alternate:
+        reason = "a full-screen program is in front: trust `screen` over `output`"
+        return {"status": "sent", "reason": reason, "screen": views.screen_text(session)}
     if command.over or session.jobs.prompt_is_back(command):
         return {"status": "sent", "reason": "there is no exit code outside a verified shell"}
     state = "the output has settled" if stopped else f"it may still be running; {_WAIT}"
@@ -136,9 +144,10 @@ async def _text(command: Command) -> str:
     if command.began:
         return text.rstrip("\n")
     lines = _without_echo(text.split("\n"), command)
-    ending = command.prompt.strip()[-1:]
-    if lines and (not lines[-1].strip() or (ending and lines[-1].rstrip().endswith(ending))):
-        lines.pop()
+    prompt, last = command.prompt.strip(), lines.pop().rstrip() if lines else ""
+    # Output that lacks a last newline runs into the prompt.
+    if not prompt or last.endswith(prompt) or not last.endswith(prompt[-1]):
+        lines.append(last.removesuffix(prompt))
     return "\n".join(lines).rstrip("\n")
 
 

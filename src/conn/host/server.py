@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 MAX_CONNECTIONS = 64
 MAX_CALLS = 64
+# However an agent's waits add up, its call ends before its client gives up on it.
+AGENT_SECONDS = 49
 MAX_UNREAD_REPLIES = 32 * 1024 * 1024
 
 Handler = TypeVar("Handler", bound=Callable[..., Awaitable[Message | None] | Message | None])
@@ -179,7 +181,11 @@ class Caller:
             raise CallError("bad_arguments", str(error)[:200]) from None
         result = declared.handler(self, **msgspec.structs.asdict(checked))
         if inspect.isawaitable(result):
-            result = await result
+            try:
+                async with asyncio.timeout(AGENT_SECONDS if declared.role == "agent" else None):
+                    result = await result
+            except TimeoutError:
+                raise Refusal("busy", "this took too long and was withdrawn; call again") from None
         elif result is None:
             self.session.changes.notify()
         return result  # type: ignore[no-any-return]

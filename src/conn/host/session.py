@@ -140,7 +140,6 @@ class Session:
     def agent_left(self, agent: Agent) -> None:
         self.control.disconnect(agent)
         self.jobs.forget(agent)
-        self.line.drafts.pop(agent, None)
 
     async def ask(
         self, names: Collection[str] = (), insert: str = "", *, final: bool = False
@@ -191,10 +190,14 @@ class Session:
         self.loop.call_later(TICK_SECONDS, self._tick)
         self.control.tick()
         self.reload_policy()
-        if reduction := self.control.reduction:
-            transport = reduction.transport
-            if not isinstance(transport, processes.Program) or not processes.is_alive(transport):
-                self.control.end_reduction(End.TRANSPORT_CHANGED)
+        if not self.foreground.prompt_due:
+            self.judging.load()
+        if (reduction := self.control.reduction) and not processes.is_alive(reduction.transport):
+            self.control.end_reduction(End.TRANSPORT_CHANGED)
+        if (queued := self.control.queued) and queued.line:
+            place = queued.line.place
+            if not (place.verified or processes.is_alive(place.program)):
+                self.control.cancel(queued, f"{place.name} has ended, so nothing was sent")
         if self.relay.display:
             self.relay.display.check_stall()
             self.ui.draw_status()

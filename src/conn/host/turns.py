@@ -66,7 +66,8 @@ async def look(session: "Session", names: Collection[str] = ()) -> Sight:
     answer = None
     if foreground.verified:
         # Asking redraws the line, which the person's own text is spared.
-        if line.tracker.exact and line.tracker.text and HUMAN in line.tracker.authors:
+        certain = line.tracker.exact or session.jobs.typed_in_private
+        if certain and line.tracker.text and HUMAN in line.tracker.typists:
             raise human_active()
         answer = await session.ask(names)
     place = foreground.place()

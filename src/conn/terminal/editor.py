@@ -10,7 +10,8 @@ import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
-ASK_KEY, CLEAR_KEY = b"\x1b[7770~", b"\x1b[7771~"
+# Not led by Esc, and also bound after one: an Esc that the person left pending would spoil them.
+ASK_KEY, CLEAR_KEY = b"\x1e7770~", b"\x1e7771~"
 TIMEOUT = 2.0
 # Nothing else is safe to hand to every shell's look-ups.
 ASKABLE = re.compile(r"[\w.:+@%,~/-]{1,128}", re.ASCII)

@@ -4,7 +4,7 @@ from conn.terminal.keys import Key
 
 # These start a search or a key chord, in which further bytes are not text.
 _CAPTURING = {"CTRL_R", "CTRL_S", "CTRL_X", "CTRL_V", "CTRL_Q", "CTRL_T"}
-_RELEASING = {"CTRL_G", "ESC"}
+_RELEASING = {"CTRL_G", "ESC", "LEFT", "RIGHT", "HOME", "END", "CTRL_A", "CTRL_E"}
 
 
 class LineTracker:
@@ -22,6 +22,8 @@ class LineTracker:
         self.typists: set[str] = set()
         # The line editor may be in a search or a chord.
         self.captured = False
+        # It may be waiting for the key that follows Esc, or asking whether to list completions.
+        self.escaped = self.tabbed = False
 
     @property
     def text(self) -> str:
@@ -38,6 +40,7 @@ class LineTracker:
 
     def press(self, key: Key, author: str) -> None:
         name = key.name
+        self.escaped = name == "ESC"
         if key.kind == "paste" or len(name) == 1:
             self.write(name, author)
         elif name in ("ENTER", "CTRL_C") or (name == "CTRL_U" and self.exact):
@@ -50,5 +53,6 @@ class LineTracker:
             self.exact = False
             self.authors.add(author)
             self.captured = name in _CAPTURING or (self.captured and name not in _RELEASING)
+            self.tabbed |= name == "TAB"
             if name == "CTRL_U":
                 self.typists.clear()

@@ -1,9 +1,14 @@
 """What can be told of the processes in a terminal."""
 
 import os
+import re
+from pathlib import Path
 from typing import NamedTuple
 
 import psutil
+
+# Where Linux shows a process that waits for time to pass, for a child or for a pipe.
+_OTHER_WAITS = re.compile(r"nanosleep|do_wait|pipe_(?:read|write|wait)|sigsuspend")
 
 
 class Program(NamedTuple):
@@ -24,8 +29,8 @@ def program(pid: int) -> Program | None:
         return None
 
 
-def is_alive(earlier: Program) -> bool:
-    return program(earlier.pid) == earlier
+def is_alive(earlier: object) -> bool:
+    return isinstance(earlier, Program) and program(earlier.pid) == earlier
 
 
 def in_front(group: int) -> Program | None:
@@ -37,6 +42,17 @@ def in_front(group: int) -> Program | None:
 
 def members(group: int) -> list[int]:
     return [pid for pid in psutil.pids() if _group_of(pid) == group]
+
+
+def may_be_reading(group: int) -> bool:
+    """False only where the system shows that each member waits for something else."""
+    for pid in members(group):
+        try:
+            if not _OTHER_WAITS.search(Path(f"/proc/{pid}/wchan").read_text()):
+                return True
+        except OSError:
+            return True
+    return False
 
 
 def descends_from(pid: int, ancestor: int) -> bool:

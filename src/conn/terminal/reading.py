@@ -1,8 +1,11 @@
 """Reading the input line off the screen, for programs that cannot be asked for it."""
 
+import re
 from typing import NamedTuple
 
 from conn.terminal.screen import Cell, Screen, text_of
+
+_SECOND_PROMPT = re.compile(r"(?:(?:[bd]?quote|heredoc|pipe|cmdand|cmdor|cmdsubst) ?)*> ")
 
 
 class CursorLine(NamedTuple):
@@ -54,6 +57,11 @@ def read_input(screen: Screen, prompt: Prompt | None) -> Reading:
     text = (before[len(prompt.left) :] + after).rstrip()
     concealed = any(cell.style.invisible for cell in line.before + line.after)
     return Reading(text, in_doubt=bool(after) or concealed or _text_below(screen, line))
+
+
+def continues_a_line(prompt: Prompt | None) -> bool:
+    """Whether this is a shell's usual prompt for the rest of an unfinished line."""
+    return bool(prompt and _SECOND_PROMPT.fullmatch(prompt.left))
 
 
 def just_echoed(screen: Screen, text: str) -> bool:

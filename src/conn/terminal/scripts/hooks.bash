@@ -91,9 +91,10 @@ __conn_install() {
     __conn_start='${__conn_nonce:+\e]7770;$__conn_nonce;start;$$;${__conn_known:-$(__conn_entry 2>/dev/null)}\a}'
     __conn_count=${__conn_count-0}
     # Passing "$_" keeps it for the next command. Opening the FIFO both ways never blocks.
-    for keymap in emacs vi-insert vi-command; do
-        builtin bind -m "$keymap" -x '"\e[7770~": { __conn_answer "$_"; } <"$__conn_folder/question" 1<>"$__conn_folder/answer" 2>/dev/null'
-        builtin bind -m "$keymap" -x '"\e[7771~": { __conn_clear "$_"; } 2>/dev/null'
+    local ask='{ __conn_answer "$_"; } <"$__conn_folder/question" 1<>"$__conn_folder/answer" 2>/dev/null'
+    for keymap in emacs emacs-meta vi-insert vi-command; do
+        builtin bind -m "$keymap" -x '"\C-^7770~": '"$ask"
+        builtin bind -m "$keymap" -x '"\C-^7771~": { __conn_clear "$_"; } 2>/dev/null'
     done
     if [[ -n ${bash_preexec_imported-}${__bp_imported-} ]]; then
         # bash-preexec must be first and last in PROMPT_COMMAND itself.

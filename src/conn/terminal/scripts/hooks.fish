@@ -26,8 +26,8 @@ end
 function __conn_prompt --on-event fish_prompt --on-event fish_cancel
     # Choosing other key bindings erases these.
     for mode in default insert
-        bind -M $mode \e\[7770~ __conn_answer
-        bind -M $mode \e\[7771~ __conn_clear
+        bind -M $mode \x1e7770~ __conn_answer
+        bind -M $mode \x1e7771~ __conn_clear
     end
     __conn_mark prompt $fish_pid fish $PWD
 end

@@ -18,13 +18,13 @@ __conn_mark() {
 __conn_start() {
     emulate -L zsh -o no_xtrace
     __conn_mark start $$ "${1[1,8000]}" 0
-}
+} 2>/dev/null
 
 __conn_end() {
     local code=$?
     [[ -z $__conn_prompted ]] || __conn_mark end $$ $code
     __conn_prompted=
-}
+} 2>/dev/null
 
 __conn_prompt() {
     __conn_end
@@ -36,13 +36,14 @@ __conn_prompt() {
     preexec_functions=(${preexec_functions:#__conn_start} __conn_start)
     local keymap
     for keymap in main emacs viins vicmd; do
-        builtin bindkey -M $keymap '\e[7770~' _conn_answer '\e[7771~' _conn_clear
+        builtin bindkey -M $keymap '^^7770~' _conn_answer '^^7771~' _conn_clear
     done
+    builtin bindkey -M emacs '\e^^7770~' _conn_answer
     # zsh marks an unfinished last line before any hook runs; that is not output.
     [[ $PROMPT_EOL_MARK == *7770* ]] ||
         PROMPT_EOL_MARK=$'%{\e]7770;'$__conn_nonce$';tail\a%}'${PROMPT_EOL_MARK-%B%S%#%s%b}
     __conn_mark prompt $$ zsh "$PWD"
-}
+} 2>/dev/null
 
 # zsh-autosuggestions and zsh-syntax-highlighting leave widgets that start with _ alone.
 _conn_answer() {
