@@ -90,27 +90,26 @@ def test_an_exploding_expansion_or_a_huge_line_is_never_allowed(world):
     assert agent.run("echo a\rb")["status"] == agent.run("echo \ud800")["status"] == "denied"
 
 
-@pytest.mark.parametrize(
-    ("message", "code"),
-    [
-        (b"hello\n", "bad_message"),
-        (b"\xff\xfe\n", "bad_message"),
-        (b"[" * 100_000 + b"\n", "bad_message"),
-        (b'{"v":1,"call":1,"op":"run"}\n', "bad_message"),
-        (b'{"v":2,"call":1,"op":"run","args":{}}\n', "bad_version"),
-        (b'{"v":1,"call":1,"op":"sing","args":{}}\n', "unknown_operation"),
-        (b'{"v":1,"call":1,"op":"run","args":{"command":5}}\n', "bad_arguments"),
-        (b'{"v":1,"call":1,"op":"run","args":{"command":"ls"}}\n', "not_admitted"),
-        (b"x" * (MAX_MESSAGE + 1), "too_large"),
-    ],
-    ids=lambda value: value if isinstance(value, str) else "",
-)
-def test_a_bad_message_gets_a_clear_refusal(world, message, code):
+BAD_MESSAGES = [
+    (b"hello\n", "bad_message"),
+    (b"\xff\xfe\n", "bad_message"),
+    (b"[" * 100_000 + b"\n", "bad_message"),
+    (b'{"v":1,"call":1,"op":"run"}\n', "bad_message"),
+    (b'{"v":2,"call":1,"op":"run","args":{}}\n', "bad_version"),
+    (b'{"v":1,"call":1,"op":"sing","args":{}}\n', "unknown_operation"),
+    (b'{"v":1,"call":1,"op":"run","args":{"command":5}}\n', "bad_arguments"),
+    (b'{"v":1,"call":1,"op":"run","args":{"command":"ls"}}\n', "not_admitted"),
+    (b"x" * (MAX_MESSAGE + 1), "too_large"),
+]
+
+
+def test_a_bad_message_gets_a_clear_refusal(world):
     session = world.start()
-    with sockets.connect(str(world.config), "main", "agent") as connection:
-        connection.settimeout(30)
-        connection.sendall(message)
-        assert json.loads(connection.makefile().readline())["error"]["code"] == code
+    for message, code in BAD_MESSAGES:
+        with sockets.connect(str(world.config), "main", "agent") as connection:
+            connection.settimeout(30)
+            connection.sendall(message)
+            assert json.loads(connection.makefile().readline())["error"]["code"] == code
     assert session.agent().run("true")["exit_code"] == 0
 
 

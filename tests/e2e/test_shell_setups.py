@@ -43,7 +43,7 @@ def test_a_suggestion_is_not_input(world):
     agent = works(session)
     agent.type("echo thx")
     agent.key("BACKSPACE")
-    session.terminal.until(lambda: session.terminal.text.count("echo theirs") == 2)
+    session.terminal.until(lambda: session.terminal.rows.count("here$ echo theirs") == 2)
     assert agent.key("ENTER")["output"] == "th"
 
 

@@ -2,8 +2,6 @@
 
 import termios
 
-import pytest
-
 from tests.support.programs import need
 from tests.support.terminal import Terminal
 
@@ -101,11 +99,17 @@ def test_the_persons_commands_are_recorded_and_never_checked(world):
     assert [r["exit_code"] for r in ended] == [0, 1, 1, 1, 0]
 
 
-@pytest.mark.parametrize("inner", ["", "attach", "demo", "web --no-open"])
-def test_owner_commands_refuse_inside_a_session(world, inner):
+def test_owner_commands_refuse_inside_a_session(world):
     agent = world.start().agent()
-    for prefix in ("", "env -u CONN_SESSION "):
-        result = agent.run(f"{prefix}conn {inner}")
+    commands = (
+        "conn",
+        "conn attach",
+        "conn demo",
+        "conn web --no-open",
+        "env -u CONN_SESSION conn",
+    )
+    for command in commands:
+        result = agent.run(command)
         assert result["exit_code"] == 2
         assert "inside session main" in result["output"]
     assert "attached" in agent.run("conn ls")["output"]

@@ -21,7 +21,7 @@ def eventually(condition, what=None, seconds=PATIENCE):
     while not (value := condition()):
         if time.monotonic() > deadline:
             raise AssertionError(f"timed out: {what() if callable(what) else what or condition}")
-        time.sleep(0.01)
+        time.sleep(0.025)
     return value
 
 
@@ -57,6 +57,7 @@ class Terminal:
                     data = os.read(self.fd, 1 << 16)
                     self.received += data
                     self.screen.feed(data)
+                    self._rows = None
 
     def type(self, text):
         data = text if isinstance(text, bytes) else text.encode()
@@ -66,12 +67,14 @@ class Terminal:
     def resize(self, columns, rows):
         with self._lock:
             self.screen.resize(columns, rows)
+            self._rows = None
             fcntl.ioctl(self.fd, termios.TIOCSWINSZ, struct.pack("4H", rows, columns, 0, 0))
 
     @property
     def rows(self):
         with self._lock:
-            return self.screen.text()
+            self._rows = self._rows or self.screen.text()
+            return self._rows
 
     @property
     def text(self):
@@ -100,7 +103,7 @@ class Terminal:
 
     def card_is_armed(self):
         with self._lock:
-            rows = self.screen.text()
+            rows = self.rows
             keys = [number for number, row in enumerate(rows) if row.startswith("│ y ")]
             return bool(keys) and self.screen.cells(keys[-1])[2].style.bold
 
