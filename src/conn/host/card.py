@@ -1,5 +1,7 @@
 """Laying out an approval card."""
 
+import re
+
 from conn.host.drawing import FRAME, Row, Span, box, fit, key_hints, row_width, wrap
 from conn.protocol.messages import Message
 
@@ -96,7 +98,8 @@ def _target(target: Message, width: int) -> list[Row]:
         facts += [Span(" · "), Span(loss, "yellow")]
     if row_width([path, *facts]) + 2 <= width:
         return [[path, Span("  "), *facts]]
-    return wrap([path], width) + [[Span("  "), *row] for row in wrap(facts, width - 2)]
+    parts = [path._replace(text=part) for part in re.split("(?<=/)", path.text)]
+    return wrap(parts, width) + [[Span("  "), *row] for row in wrap(facts, width - 2)]
 
 
 def _segment(segment: Message, width: int) -> list[Row]:
