@@ -22,6 +22,7 @@ def no_hurry(monkeypatch):
     ("line", "losses"),
     [
         ("rm -r lib", ("3 files, 69 B", "1 uncommitted file", "1 untracked file")),
+        ("rm -r exports", ("26 B", "1 untracked file")),
         ("rm todo.txt", ("16 B", "untracked")),
         ("echo > lib/edited.py", ("16 B", "uncommitted changes")),
         ("git reset --hard", ("1 uncommitted file",)),

@@ -218,3 +218,10 @@ class TestHardPlaces:
         assert place.says("rm caf*") == place.says("rm loop/a") == "confirm: delete files"
         assert place.says("rm $'a\\0'", syntax="zsh") == "confirm: delete files"
         assert place.says("rm " + "n" * 300) == "confirm: delete files"
+
+
+def test_a_question_mark_is_judged_as_fish_3_and_as_fish_4_read_it(place):
+    place.write("setup.cf?", "only here")
+    (segment,) = place.judge("rm setup.cf?", syntax="fish").segments
+    assert segment.label == "delete files"
+    assert {t.path for t in segment.targets} == {f"{place.shop}/setup.cf{end}" for end in "g?"}

@@ -5,6 +5,7 @@ arguments of each, and that record is compared with what Conn's parser and expan
 """
 
 import os
+import re
 import subprocess
 
 from conn.shell import nodes
@@ -88,17 +89,23 @@ class RealShell:
             started[int(number)].append(arguments)
         return started
 
-    def fields(self, words):
+    def fields(self, words, plain_question_mark=False):
         """What Conn foresees for the words; None stands for any number of unknown fields."""
         values = []
         for field in (field for word in words for field in expand_word(word, self.scope)):
-            matches = glob(field.pattern, os.fspath(self.cwd), self.syntax) if field.pattern else []
+            pattern = field.pattern
+            if pattern and plain_question_mark:
+                pattern = re.sub(r"(?s)(\\.)|\?", lambda found: found[1] or r"\?", pattern)
+            matches = glob(pattern, os.fspath(self.cwd), self.syntax) if pattern else []
             values += [None] if matches is None else matches or [field.value]
         return values
 
-    def foreseen(self, line):
+    def foreseen(self, line, in_any_version=False):
         tree = parse(line, syntax=self.syntax)
-        return [self.fields(n.words) for n in everything(tree) if isinstance(n, nodes.Simple)]
+        commands = [node for node in everything(tree) if isinstance(node, nodes.Simple)]
+        # From fish 4 on, `?` matches only itself, which is among what the wildcard matches.
+        readings = (False, True) if in_any_version and self.syntax == "fish" else (False,)
+        return [self.fields(node.words, plain) for node in commands for plain in readings]
 
 
 def everything(tree):

@@ -57,7 +57,7 @@ def test_the_real_shell_starts_nothing_that_was_not_foreseen(syntax, tmp_path):
     assert [
         (line, arguments)
         for line, arguments in started
-        if not any(covers(words, arguments) for words in shell.foreseen(line))
+        if not any(covers(words, arguments) for words in shell.foreseen(line, in_any_version=True))
     ] == []
 
 

@@ -153,12 +153,13 @@ def _target(target: Target, home: str) -> str:
     presence = {None: "not looked up", False: "does not exist", True: None}[target.exists]
     presence = None if target.losses else presence
     more = "+" if target.entries_capped else ""
+    noun = "entry" if target.entries == 1 and not more else "entries"
     facts = [
         "protected" if target.protected else None,
         presence,
         "git repository" if target.git_repo else None,
         "empty" if target.entries == 0 else None,
-        f"{target.entries:,}{more} entries" if target.entries and not target.losses else None,
+        f"{target.entries:,}{more} {noun}" if target.entries else None,
         *target.losses,
     ]
     known = "; ".join(fact for fact in facts if fact)

@@ -89,7 +89,9 @@ class _Facts:
                 files += 1
                 size += _stat(entry).st_size
         more = "" if inside.complete else "at least "
-        losses = [f"{more}{text}, {_size(size)}" for text in _count(files, "file")]
+        # The number of entries is shown anyway.
+        amount = [] if files == entries else _count(files, "file")
+        losses = [more + ", ".join([*amount, _size(size)])] if files else []
         losses += ["is a mount point"] if os.path.ismount(target.path) else []
         losses += [f"holds {text}" for text in _count(mounts, "mount")]
         losses += [f"holds {text}" for text in _count(repositories, "git work tree")]
