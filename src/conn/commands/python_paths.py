@@ -57,6 +57,8 @@ class Paths:
                 if len(cells) == len(rows) and all(len(row) == len(targets) for row in cells):
                     for at, target in enumerate(targets):
                         self._given[target] = [(row[at], False) for row in cells]
+            case ast.For(ast.Tuple([key, _]), ast.Call(ast.Attribute(table, "items"), [])):
+                self._given[key] = [(table, True)]
             case ast.For(target, items) | ast.comprehension(target, items):
                 self._given[target] = [(items, True)]
 
@@ -98,6 +100,8 @@ class Paths:
         match node:
             case ast.List(values) | ast.Tuple(values) | ast.Set(values):
                 return _any_of([self.of(value, False, depth) for value in values])
+            case ast.Dict(keys):
+                return _any_of([self.of(key, False, depth) if key else None for key in keys])
             case ast.Call(ast.Name(name), [values]) if name in _COLLECTORS:
                 return self.of(values, True, depth)
             case ast.Call(function, [pattern]) if self._name_of(function) == "glob.glob":

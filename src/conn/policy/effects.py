@@ -62,8 +62,10 @@ class Effects:
         makes_nothing = change.effect == "create" and impact.exists
         if re.match(_SYSTEM_FILE, path) and not makes_nothing:
             return ["system-change"]
-        permits = change.effect == "permissions"
-        return ["system-change"] if permits and self._is_vital(path, impact) else []
+        is_vital = change.effect == "permissions" and (
+            self._is_vital(path, impact) if impact.known else re.fullmatch(_SYSTEM_FOLDER, path)
+        )
+        return ["system-change"] if is_vital else []
 
     def _is_vital(self, path: str | None, impact: Impact) -> bool:
         home = REMOTE_HOME if impact.change.remote else self._disk.home
