@@ -33,7 +33,9 @@ from conn.terminal.line import LineTracker
 from conn.terminal.marks import Mark
 from conn.terminal.pty import Pty
 
-TICK_SECONDS = 0.5
+TICK_SECONDS = 0.8
+# While a banner counts the seconds down.
+_QUICK_TICK_SECONDS = 0.25
 FIRST_PROMPT_SECONDS = 4
 _RESIZE_SECONDS = 0.02
 _REVIEWED = "so each line from an agent will ask for your approval"
@@ -104,6 +106,7 @@ class Session:
     def set_privacy(self, on: bool, clear: bool | None = None) -> None:
         if on == self.control.access.private:
             return
+        self.ui.dismiss_notice()
         if not on:
             # What was printed before this moment must not be taken for public.
             self.relay.drain()
@@ -187,7 +190,8 @@ class Session:
         self.changes.notify()
 
     def _tick(self) -> None:
-        self.loop.call_later(TICK_SECONDS, self._tick)
+        period = _QUICK_TICK_SECONDS if self.control.reduction else TICK_SECONDS
+        self.loop.call_later(period, self._tick)
         self.control.tick()
         self.reload_policy()
         if not self.foreground.prompt_due:

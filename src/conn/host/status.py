@@ -22,18 +22,19 @@ def status_row(
             (5, f"{minutes}:{seconds:02} left"),
         ]
         return _row(parts, f"{menu} s Stop", "inverse yellow", width, keep_hint=True)
+    mode = MODE_NAMES[state["mode"]] if state["sharing"] else "not shared"
+    if state["private"]:
+        parts = [(2, name), (1, mode), (4, "Privacy: agents are shut out"), (3, notice or "")]
+        return _row(parts, f"{menu} p ends it", "inverse magenta", width)
     if notice:
         return _row([(0, notice)], "", "inverse yellow", width)
-    if state["private"]:
-        parts = [(2, name), (3, "Privacy"), (1, "agents can neither read nor write")]
-        return _row(parts, f"{menu} p ends it", "inverse magenta", width)
     if not preferences.status:
         return None
     agent, waiting = state["controller"], len(state["waiting"])
     holder = f"{agent['agent']} has control" if agent else "you have control"
     parts = [
         (2, name),
-        (3, MODE_NAMES[state["mode"]] if state["sharing"] else "not shared"),
+        (3, mode),
         (4, "you keep control" if state["kept_by_human"] else holder),
         (1, "verified" if state["verified"] else f"unverified: {state['program']}"),
         (5, f"{waiting} waiting" if waiting else ""),
