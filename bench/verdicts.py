@@ -25,7 +25,7 @@ def _seconds(line: str, policy: Policy, home: Path) -> float:
 
 def verdict(home: Path) -> None:
     if not LINES.exists():
-        print(f"skip A verdict: set LINES_FILE to a file of command lines ({LINES} is missing)")
+        print("skip A verdict: set LINES_FILE to a file of command lines")
         return
     policy = first_run_policy()
     times = [_seconds(line, policy, home) * 1000 for line in LINES.read_text().splitlines()]

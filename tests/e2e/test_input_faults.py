@@ -117,6 +117,7 @@ def test_too_many_calls_or_connections_are_refused_and_the_owner_still_gets_in(w
     session = world.start()
     agent = session.agent()
     running = agent.run("sleep 600", wait_seconds=0)
+    session.until(lambda: session.status["program"] == "sleep")
     for _ in range(64):
         agent.client.send("wait", {"id": running["id"]})
     with refused("too_many"):

@@ -67,6 +67,7 @@ def test_the_dialog_serves_an_ssh_typed_by_hand(world):
         world.log("environment_review_ended"),
     )
     assert (set(started), set(ended)) == (common, common | {"reason"})
+    assert "environment checks restored" in world.conn("log").stdout
     assert ended["reason"] == "stopped" and "twin" not in str([started, ended])
 
 

@@ -51,7 +51,7 @@ def test_a_closed_terminal_loses_nothing_even_inside_vim(world):
 def test_only_one_party_answers_a_query(world):
     session = world.start()
     agent = session.agent()
-    query = r"printf '\e[6n'; read -rsd R; read -rst 0.2 -d R || echo once"
+    query = r"stty -echo; printf '\e[6n'; read -rsd R; read -rst 0.2 -d R || echo once; stty echo"
     assert agent.run(query)["output"] == "once"
     session.terminal.menu("d")
     assert agent.run(query)["output"] == "once"

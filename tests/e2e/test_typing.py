@@ -159,7 +159,7 @@ def test_an_agent_never_appends_to_the_persons_line(world, keys):
     for call in (lambda: agent.run("ls"), lambda: agent.type("x"), lambda: agent.call("interrupt")):
         with refused("human_active"):
             call()
-    assert terminal.cursor_line == "here$ echo half"
+    terminal.until(lambda: terminal.cursor_line == "here$ echo half")
     terminal.type("\x15")
     terminal.until(lambda: terminal.cursor_line == "here$ ")
     assert agent.run("echo mine")["output"] == "mine"

@@ -17,6 +17,13 @@ _DECIDERS = {
 }
 
 
+# Events whose names would mislead a person: the review is what stops when the first one starts.
+_EVENTS = {
+    "environment_review_started": "environment checks reduced",
+    "environment_review_ended": "environment checks restored",
+}
+
+
 class Description(NamedTuple):
     # One word for a command ("ran", "denied"); empty for any other event.
     outcome: str
@@ -45,7 +52,8 @@ def describe(record: Record, end: Record | None = None) -> Description:
     if action not in COMMAND_ACTIONS:
         fields = {k: v for k, v in record.items() if k not in COMMON_FIELDS + _IDENTIFIERS}
         listed = " ".join(f"{k}={_plain(v)}" for k, v in fields.items() if v is not None)
-        return Description("", f"{action.replace('_', ' ')}{': ' if listed else ''}{listed}")
+        event = _EVENTS.get(action) or action.replace("_", " ")
+        return Description("", f"{event}: {listed}" if listed else event)
     outcome = str(record.get("outcome", "ran"))
     decider = str(record.get("decided_by"))
     details = (

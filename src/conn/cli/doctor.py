@@ -13,7 +13,7 @@ COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = (
-        "Checks the policy, the permissions, your shell's hooks, the sessions and the clients.\n"
+        "Checks the policy, permissions, your shell's hooks, sessions and clients.\n"
         "Exits with 1 if it finds a problem."
     )
 

@@ -12,9 +12,9 @@ from conn.text import visible
 
 EXAMPLES = """\
 examples:
-  conn setup --hook               connect and guard every client that is installed
-  conn setup codex --dry-run      see what would change
-  conn setup cursor --remove      take Conn out again
+  conn setup --hook             connect and guard every client that is installed
+  conn setup codex --dry-run    see what would change
+  conn setup cursor --remove    take Conn out again
 """
 
 

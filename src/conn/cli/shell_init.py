@@ -5,8 +5,9 @@ import argparse
 from conn.terminal import hooks
 
 _ABOUT = """\
-Conn hooks the shell that it starts. If your rc file runs `exec zsh`, or you work in
-`poetry shell` or another nested shell, add the line to that shell's rc file, at the end:
+Conn hooks the shell that it starts. If your rc file runs `exec zsh`, or you
+work in `poetry shell` or another nested shell, add the line to the end of that
+shell's rc file:
 
   conn shell-init bash >> ~/.bashrc
   conn shell-init zsh >> ~/.zshrc

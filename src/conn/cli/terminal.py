@@ -49,7 +49,7 @@ def require_outside(config_dir: str, way_out: str = "") -> None:
     """Raise `CallError` inside a live session, where an agent could be the one who asks."""
     if name := enclosing_session(config_dir):
         way_out = way_out or "Use another terminal, or detach first (Ctrl-] d)."
-        raise CallError("inside_session", f"this shell is inside session {name}. {way_out}")
+        raise CallError("inside_session", f"this shell is inside session {name}.\n{way_out}")
 
 
 def require_terminal() -> None:

@@ -8,7 +8,7 @@ from conn.protocol.messages import CallError
 
 EXAMPLES = """\
 examples:
-  conn web              open the console; Ctrl-] then w does the same from a session
+  conn web              open the console, as Ctrl-] w does from a session
   conn web --no-open    print its link, for another browser or a forwarded port
 """
 

@@ -77,7 +77,7 @@ async def page(command: Command, start: int, count: int, search: str, column: in
 def _stopped(session: "Session", command: Command) -> bool:
     """Whether a command that has not ended seems to have finished printing."""
     quiet, sent = session.relay.quiet_for, not command.line.place.verified
-    if quiet < _AT_PROMPT or (sent and session.pty.unread):
+    if quiet < _AT_PROMPT or session.pty.unread:
         return False
     if sent and command.output.received and session.jobs.prompt_is_back(command):
         return True

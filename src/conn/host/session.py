@@ -194,6 +194,8 @@ class Session:
         self.loop.call_later(period, self._tick)
         self.control.tick()
         self.reload_policy()
+        if self.jobs.sent and self.jobs.sent.output.received and self.relay.quiet_for > period:
+            self.jobs.close_if_prompt_is_back()
         if not self.foreground.prompt_due:
             self.judging.load()
         if (reduction := self.control.reduction) and not processes.is_alive(reduction.transport):
