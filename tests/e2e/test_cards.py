@@ -29,7 +29,7 @@ def test_a_card_reads_in_the_order_of_the_specification_and_leaves_no_trace(worl
     places = [terminal.text.index(part) for part in order]
     assert places == sorted(places) and "entries" in terminal.text
     assert terminal.received.count(b"\a") == rung + 1
-    assert "1 waiting" in terminal.rows[-1]
+    terminal.until(lambda: "1 waiting" in terminal.rows[-1])
 
     terminal.answer("n")
     terminal.hides("╰")

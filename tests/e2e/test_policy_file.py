@@ -34,7 +34,7 @@ def test_an_edit_applies_and_a_bad_one_keeps_the_last_policy_with_one_warning(wo
     assert agent.run("date")["label"] == "no dates"
     assert terminal.text.count("last good policy") == 1
     assert len(world.log("policy_reload_failed")) == 1
-    assert "policy edit not applied" in terminal.rows[-1]
+    terminal.until(lambda: "policy edit not applied" in terminal.rows[-1])
 
 
 def test_the_policy_is_read_again_before_every_judgement(world):

@@ -12,7 +12,7 @@ def test_the_users_rc_file_runs_and_the_exit_status_is_the_shells(world):
     session = world.start()
     terminal = session.terminal
     session.run("greet")
-    assert "hello from rc" in terminal.rows
+    terminal.until(lambda: "hello from rc" in terminal.rows)
     terminal.type("exit 7\r")
     assert terminal.exit_status() == 7
     assert termios.tcgetattr(terminal.tty) == terminal.settings
@@ -38,7 +38,7 @@ def test_the_status_row_outlives_clearing_scrolling_and_resets(world):
         session.run(line)
         terminal.until(lambda: "main · Autopilot · you have control" in terminal.rows[-1], line)
         terminal.until(lambda: terminal.cursor_line == "here$ ")
-    assert terminal.rows[-3:-1] == ["30", "here$"]
+    terminal.until(lambda: terminal.rows[-3:-1] == ["30", "here$"])
     assert "seq 30" in terminal.history
 
 
@@ -68,7 +68,7 @@ def test_job_control_colour_and_paste(world):
     terminal.type("\x1a")
     terminal.shows("Stopped")
     session.run(r"kill %1; printf '\e[31mred\e[0m\n'")
-    assert b"\x1b[31mred" in terminal.received
+    terminal.until(lambda: b"\x1b[31mred" in terminal.received)
     terminal.type("\x1b[200~echo one\x1d\recho two\x1b[201~")
     terminal.shows("echo two")
     assert "Detach" not in terminal.text and "two" not in terminal.rows

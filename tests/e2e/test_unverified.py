@@ -34,7 +34,7 @@ def test_the_person_logs_in_and_the_agent_carries_on(world, sshd):
     result = agent.wait(pending)
     assert (result["status"], result["exit_code"]) == ("sent", None)
     assert result["output"] == str(sshd.home).upper()
-    assert "far$ echo $HOME | tr a-z A-Z" in terminal.rows
+    terminal.until(lambda: "far$ echo $HOME | tr a-z A-Z" in terminal.rows)
 
     for command, output in [
         ("sleep 1; echo slow", "slow"),
