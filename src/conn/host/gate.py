@@ -225,7 +225,8 @@ class Gate:
 
     async def _expect_reading(self, command: Command) -> None:
         session = self._session
-        await session.changes.until(lambda: not session.pty.unread or command.over, READ_SECONDS)
+        # No input being unread just now proves nothing: the kernel may not have queued it yet.
+        await session.changes.until(lambda: command.over, READ_SECONDS, poll=READ_SECONDS)
         if session.jobs.sent is command:
             self.take_back_if_unread()
 
