@@ -17,7 +17,7 @@ import time
 from pathlib import Path
 
 import conn
-from conn.policy.load import create_if_missing
+from conn.policy.rules.load import create_if_missing
 
 RIVAL = "cc-safety-net@2.4.5"
 PACKAGES = Path(__file__).parents[1] / ".cache/bench"

@@ -7,10 +7,10 @@ from statistics import median, quantiles
 
 from bench import rig
 from bench.rig import report, report_growth
-from conn.policy.context import Context
+from conn.analysis.context import Context
 from conn.policy.judge import judge
-from conn.policy.load import first_run_policy, parse_policy
-from conn.policy.model import Policy
+from conn.policy.rules.load import first_run_policy, parse_policy
+from conn.policy.rules.model import Policy
 
 # One command a line. They are judged, never run.
 LINES = Path(os.environ.get("LINES_FILE", "../shared/cases/nl2bash.txt"))

@@ -5,13 +5,13 @@ import sys
 import atheris  # type: ignore[import-untyped]
 
 with atheris.instrument_imports(include=["conn"]):
-    from conn.commands import sql
     from conn.policy.queries import is_simple_query
     from conn.shell import fish, globs, nodes  # noqa: F401 - fish is otherwise loaded too late
     from conn.shell.errors import ParseError
     from conn.shell.expand import Scope, as_assignment, expand_text, expand_word
     from conn.shell.history import has_history_expansion
     from conn.shell.parser import parse
+    from conn.tools import sql
 
 SYNTAXES: tuple[nodes.Syntax, ...] = ("bash", "zsh", "fish")
 VARIABLES = {"a": ["x y"], "b": [""], "c": [], "d": ["*", "[é"], "@": ["1"], "HOME": ["/h"]}

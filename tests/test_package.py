@@ -54,7 +54,7 @@ def conn(world, installed):
 
 def test_the_wheel_holds_every_file_of_the_package(wheel):
     tracked = output("git", "ls-files", cwd=CHECKOUT / "src").splitlines()
-    assert {"conn/py.typed", "conn/policy/packs/git.yaml"} < set(tracked)
+    assert {"conn/py.typed", "conn/policy/rules/packs/git.yaml"} < set(tracked)
     assert set(tracked) <= set(zipfile.ZipFile(wheel).namelist())
 
 

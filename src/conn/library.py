@@ -2,10 +2,10 @@
 
 import os
 
+from conn.analysis.context import Context
 from conn.paths import config_dir
-from conn.policy.context import Context
 from conn.policy.judge import judge
-from conn.policy.load import PolicyError, load_policy, policy_in
+from conn.policy.rules.load import PolicyError, load_policy, policy_in
 from conn.policy.verdict import Judgement
 
 __all__ = ["Judge", "Judgement", "PolicyError"]

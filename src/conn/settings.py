@@ -3,8 +3,8 @@
 import os
 from typing import NamedTuple
 
-from conn.policy.document import Value, compose
-from conn.policy.load import read_policy
+from conn.policy.rules.document import Value, compose
+from conn.policy.rules.load import read_policy
 
 
 class Settings(NamedTuple):

@@ -3,10 +3,10 @@ import shutil
 
 import pytest
 
-import conn.policy
+import conn.policy.rules
 from conn.agents import policy_cache
 from conn.agents.policy_cache import CACHE_NAME, cached_policy
-from conn.policy.load import PolicyError, policy_in
+from conn.policy.rules.load import PolicyError, policy_in
 
 EVERY_SWITCH = """\
 deny: [{command: [a, 'b*'], args: '^x', unless: y, label: l, advice: v, examples: {match: a x}}]
@@ -60,8 +60,8 @@ def test_the_copy_never_stands_in_for_a_broken_policy(config):
 
 
 def test_an_upgraded_pack_is_seen(config, loads, tmp_path, monkeypatch):
-    package = shutil.copytree(conn.policy.__path__[0], tmp_path / "policy")
-    monkeypatch.setattr(conn.policy, "__path__", [str(package)])
+    package = shutil.copytree(conn.policy.rules.__path__[0], tmp_path / "policy")
+    monkeypatch.setattr(conn.policy.rules, "__path__", [str(package)])
     cached_policy(str(config))
     with (package / "packs/git.yaml").open("a") as pack:
         pack.write("# newer\n")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from conn.policy.load import PolicyError
+from conn.policy.rules.load import PolicyError
 from conn.settings import Settings, load_settings
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from conn.host.profiles import Profile, load_profile
-from conn.policy.document import PolicyError
+from conn.policy.rules.document import PolicyError
 
 TEXT = "# café\nprod:\n  command: ssh -t 'db é'\n  dialect: posix\n  env:\n    DEBUG: no\n    E:\n"
 

@@ -2,7 +2,7 @@ from shlex import split
 
 import pytest
 
-from conn.commands.databases import statements, typed_statements
+from conn.tools.databases import statements, typed_statements
 
 DROP = ("sql", "DROP TABLE A -- drop table")
 

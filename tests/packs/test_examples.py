@@ -2,8 +2,8 @@
 
 import pytest
 
-from conn.policy.lint import failed_examples
-from conn.policy.load import first_run_policy, pack_names
+from conn.policy.authoring.lint import failed_examples
+from conn.policy.rules.load import first_run_policy, pack_names
 
 RULES = [rule for rule in first_run_policy().rules if rule.pack]
 every_rule = pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.source)

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from conn.policy.context import Context
+from conn.analysis.context import Context
+from conn.policy.authoring.lint import PLAIN_READS
 from conn.policy.judge import judge
-from conn.policy.lint import PLAIN_READS
-from conn.policy.load import first_run_policy
+from conn.policy.rules.load import first_run_policy
 
 POLICY = first_run_policy()
 # Isolation would hide the rule's own label.

@@ -2,8 +2,8 @@ import subprocess
 
 import pytest
 
-from conn.policy.lint import lint
-from conn.policy.load import create_if_missing, parse_policy
+from conn.policy.authoring.lint import lint
+from conn.policy.rules.load import create_if_missing, parse_policy
 from tests.support.programs import CONN
 
 

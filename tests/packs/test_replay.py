@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from conn.audit.log import AuditLog
-from conn.policy.history import read_history
+from conn.policy.authoring.history import read_history
 from tests.support.programs import CONN, need
 
 IN_USE = "confirm: [{command: deploy, label: release}]\ndeny: [{command: nuke, label: never}]"

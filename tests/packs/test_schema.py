@@ -8,11 +8,11 @@ import pytest
 import yaml
 from jsonschema import Draft7Validator
 
-from conn.policy import load
-from conn.policy.model import EFFECTS
+from conn.policy.rules import load
+from conn.policy.rules.model import EFFECTS
 from tests.support.programs import CONN
 
-POLICY = files("conn.policy")
+POLICY = files("conn.policy.rules")
 SCHEMA = json.loads(POLICY.joinpath("schema.json").read_text())
 
 GOOD = [

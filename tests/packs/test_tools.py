@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from conn.commands.databases import statements
-from conn.commands.tools import Inner, inner_commands, is_dry_run, without_global_options
-from conn.commands.tools_options import read, values
+from conn.tools.databases import statements
+from conn.tools.tools import Inner, inner_commands, is_dry_run, without_global_options
+from conn.tools.tools_options import read, values
 
 
 def called(function, line):

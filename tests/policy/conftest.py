@@ -4,9 +4,9 @@ import subprocess
 
 import pytest
 
-from conn.policy.context import Context, ShellSilent
+from conn.analysis.context import Context, ShellSilent
 from conn.policy.judge import judge
-from conn.policy.load import first_run_policy, parse_policy
+from conn.policy.rules.load import first_run_policy, parse_policy
 
 FILES = """
 .ssh/id_rsa .ssh/config .profile photos/beach.jpg shop/README.md shop/setup.cfg shop/lib/clean.py

@@ -5,8 +5,8 @@ import json
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from conn.commands import copies, files, git, launchers, wrappers
 from conn.policy.report import as_json
+from conn.tools import copies, files, git, launchers, wrappers
 
 COMMANDS = [
     *wrappers.WRAPPERS, *launchers._LAUNCHERS, *files._TOOLS, *files._ON_OPERANDS, *copies.TOOLS,

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from conn.policy.load import (
+from conn.policy.rules.load import (
     PolicyError,
     create_if_missing,
     first_run_policy,
@@ -13,7 +13,7 @@ from conn.policy.load import (
     parse_policy,
     policy_in,
 )
-from conn.policy.reload import PolicyWatcher
+from conn.policy.rules.reload import PolicyWatcher
 
 RULE = "deny:\n  - pattern: 'café'\n    label: 'no café'\ndefault: allow\n"
 

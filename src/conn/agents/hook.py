@@ -7,7 +7,7 @@ from conn.agents.policy_cache import cached_policy
 from conn.audit.log import AuditLog
 from conn.library import script_context
 from conn.policy.judge import judge
-from conn.policy.load import PolicyError
+from conn.policy.rules.load import PolicyError
 from conn.policy.verdict import Judgement, Target
 from conn.text import visible
 

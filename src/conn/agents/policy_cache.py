@@ -10,11 +10,11 @@ import os
 import sys
 from typing import Any
 
-import conn.policy
+import conn.policy.rules
 from conn.paths import policy_file
-from conn.policy.load import parse_policy, policy_in, read_policy
-from conn.policy.model import Policy, Rule
-from conn.policy.regex import Regex
+from conn.policy.rules.load import parse_policy, policy_in, read_policy
+from conn.policy.rules.model import Policy, Rule
+from conn.policy.rules.regex import Regex
 
 CACHE_NAME = "policy.cache"
 
@@ -34,7 +34,7 @@ def cached_policy(config_dir: str) -> Policy:
 
 
 def _installed_files() -> list[tuple[str, int, int]]:
-    package = conn.policy.__path__[0]
+    package = conn.policy.rules.__path__[0]
     return sorted(
         (entry.path, entry.stat().st_size, entry.stat().st_ctime_ns)
         for folder in (package, os.path.join(package, "packs"))

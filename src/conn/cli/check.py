@@ -5,14 +5,14 @@ import json
 import os
 import sys
 
+from conn.analysis.context import Context
 from conn.cli.colour import paint
 from conn.library import prompt_context
-from conn.policy.context import Context
 from conn.policy.facts import with_facts
 from conn.policy.judge import ISOLATION, judge
-from conn.policy.load import PolicyError, load_policy, policy_in
-from conn.policy.model import Policy
 from conn.policy.report import as_json
+from conn.policy.rules.load import PolicyError, load_policy, policy_in
+from conn.policy.rules.model import Policy
 from conn.policy.verdict import Judgement, Segment, Target
 from conn.text import visible
 

@@ -16,12 +16,12 @@ from conn.audit.files import current_file
 from conn.audit.read import records
 from conn.cli.colour import paint
 from conn.library import script_context
-from conn.policy.history import read_history
+from conn.policy.authoring.history import read_history
+from conn.policy.authoring.lint import lint
+from conn.policy.authoring.replay import Command, Group, changes, logged_commands, prompts, replay
 from conn.policy.judge import ISOLATION
-from conn.policy.lint import lint
-from conn.policy.load import PolicyError, load_policy, policy_in
-from conn.policy.model import Policy
-from conn.policy.replay import Command, Group, changes, logged_commands, prompts, replay
+from conn.policy.rules.load import PolicyError, load_policy, policy_in
+from conn.policy.rules.model import Policy
 from conn.text import visible
 
 COLOURS = {"allow": "green", "confirm": "yellow", "deny": "red"}
@@ -93,7 +93,7 @@ def counted(number: int, noun: str) -> str:
 
 
 def schema(options: argparse.Namespace) -> int:
-    print(files("conn.policy").joinpath("schema.json").read_text(encoding="utf-8"), end="")
+    print(files("conn.policy.rules").joinpath("schema.json").read_text(encoding="utf-8"), end="")
     return 0
 
 

@@ -10,7 +10,7 @@ from conn.audit.files import current_file
 from conn.doctor.finding import Finding, conn_command, typed
 from conn.host.profiles import load_profiles, profiles_file
 from conn.paths import policy_file, run_dir
-from conn.policy.load import PolicyError, policy_in
+from conn.policy.rules.load import PolicyError, policy_in
 from conn.settings import load_settings, settings_file
 
 

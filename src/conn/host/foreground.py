@@ -6,8 +6,8 @@ import os
 import re
 from typing import cast
 
+from conn.analysis.context import Syntax
 from conn.control.requests import Place
-from conn.policy.context import Syntax
 from conn.terminal import hooks, processes
 from conn.terminal.line import LineTracker
 from conn.terminal.pty import Pty

@@ -11,10 +11,11 @@ from itertools import islice
 from types import ModuleType
 from typing import TYPE_CHECKING
 
+from conn.analysis.context import Context, ShellSilent
+from conn.analysis.handling import Handling
 from conn.control.requests import Line
-from conn.policy.context import Context, ShellSilent
-from conn.policy.model import Policy
-from conn.policy.verdict import Handling, Judgement
+from conn.policy.rules.model import Policy
+from conn.policy.verdict import Judgement
 from conn.terminal.editor import Answer
 
 if TYPE_CHECKING:
@@ -143,7 +144,7 @@ class Judging:
         policy = self._session.policy.policy
         context = self._context(line, None, ())._replace(verified=False)
         judgement = await self._within(JUDGE_SECONDS, judge, line.text, policy, context)
-        from conn.policy.hazards import guessed
+        from conn.analysis.hazards import guessed
 
         handling = guessed(line.text) if line.place.verified else Handling()
         if judgement and judgement.verdict != "allow":

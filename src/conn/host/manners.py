@@ -6,7 +6,7 @@ All else is done by the scripts `terminal/scripts/manners.*`, from the words tha
 
 import re
 
-from conn.policy.context import Syntax
+from conn.analysis.context import Syntax
 from conn.policy.verdict import Judgement
 from conn.settings import Settings
 from conn.terminal.editor import Answer

@@ -4,8 +4,8 @@ import os
 import shlex
 from typing import NamedTuple
 
-from conn.policy.document import PolicyError, Value, compose, suggestion
-from conn.policy.load import read_policy
+from conn.policy.rules.document import PolicyError, Value, compose, suggestion
+from conn.policy.rules.load import read_policy
 
 DIALECTS = ("posix",)
 

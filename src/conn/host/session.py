@@ -29,7 +29,7 @@ from conn.host.relay import Relay
 from conn.host.results import has_news
 from conn.host.startup import Plan
 from conn.host.strays import Strays
-from conn.policy.document import PolicyError
+from conn.policy.rules.document import PolicyError
 from conn.protocol import sockets
 from conn.protocol.messages import Message
 from conn.settings import Settings, load_settings

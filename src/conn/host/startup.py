@@ -12,8 +12,8 @@ from conn.audit.log import AuditError, AuditLog
 from conn.host.profiles import Profile, load_profile
 from conn.host.spec import Spec
 from conn.paths import default_config_dir, policy_file
-from conn.policy.load import PolicyError, create_if_missing
-from conn.policy.reload import PolicyWatcher
+from conn.policy.rules.load import PolicyError, create_if_missing
+from conn.policy.rules.reload import PolicyWatcher
 from conn.protocol import sockets
 from conn.settings import Settings, load_settings
 

@@ -5,11 +5,11 @@ import re
 import time
 from contextlib import suppress
 
-from conn.policy.context import Context
-from conn.policy.disk import Disk
-from conn.policy.names import Names
-from conn.policy.repository import Git, work_tree_of
-from conn.policy.survey import Survey
+from conn.analysis.context import Context
+from conn.analysis.disk import Disk
+from conn.analysis.names import Names
+from conn.analysis.repository import Git, work_tree_of
+from conn.analysis.survey import Survey
 from conn.policy.verdict import Judgement, Segment, Target
 
 _SECONDS = 0.2

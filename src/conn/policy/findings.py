@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from conn.commands.tools import is_dry_run, without_global_options
-from conn.policy.action import Action, Impact, Step
-from conn.policy.effects import Effects
-from conn.policy.lazy import lazy
-from conn.policy.model import Policy, Rule
+from conn.analysis.action import Action, Impact, Step
+from conn.analysis.effects import Effects
+from conn.analysis.lazy import lazy
 from conn.policy.protected import Protection
+from conn.policy.rules.model import Policy, Rule
 from conn.policy.verdict import Verdict
+from conn.tools.tools import is_dry_run, without_global_options
 
 PROTECTED = "protected path"
 ENDS_SHELL = "end the shell"

@@ -2,21 +2,22 @@
 
 import re
 
-from conn.commands.arguments import is_known
-from conn.policy.action import Action, Step
-from conn.policy.context import Context
-from conn.policy.disk import Disk
-from conn.policy.effects import Effects
+from conn.analysis.action import Action, Step
+from conn.analysis.context import Context
+from conn.analysis.disk import Disk
+from conn.analysis.effects import Effects
+from conn.analysis.handling import Handling
+from conn.analysis.hazards import guessed
+from conn.analysis.reading import Reading, read
 from conn.policy.findings import Finding, findings
-from conn.policy.hazards import guessed
-from conn.policy.model import Policy
 from conn.policy.protected import Protection
-from conn.policy.reading import Reading, read
 from conn.policy.reasons import isolation_reason, reason_for
+from conn.policy.rules.model import Policy
 from conn.policy.segments import segment_of
-from conn.policy.verdict import Handling, Judgement, Segment, Verdict
+from conn.policy.verdict import Judgement, Segment, Verdict
 from conn.shell.errors import ParseError, TooDeep
 from conn.text import visible
+from conn.tools.arguments import is_known
 
 ISOLATION = "run dangerous commands alone"
 CANNOT_PARSE = "cannot parse"

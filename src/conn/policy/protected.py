@@ -9,12 +9,12 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
-from conn.commands.arguments import UNKNOWN
-from conn.policy.action import Impact
-from conn.policy.disk import REMOTE_HOME, Disk, is_within
-from conn.policy.lazy import lazy
-from conn.policy.model import Policy
-from conn.policy.survey import Survey
+from conn.analysis.action import Impact
+from conn.analysis.disk import REMOTE_HOME, Disk, is_within
+from conn.analysis.lazy import lazy
+from conn.analysis.survey import Survey
+from conn.policy.rules.model import Policy
+from conn.tools.arguments import UNKNOWN
 
 _WILDCARD = r"[*?\[{]"
 _HOME = r"(~|\$HOME|\$\{HOME\})(?=/|$)"

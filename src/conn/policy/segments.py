@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from conn.commands.arguments import readable
-from conn.policy.action import Impact, Step
+from conn.analysis.action import Impact, Step
 from conn.policy.findings import Finding
 from conn.policy.reasons import place_of
 from conn.policy.verdict import Segment, Target
+from conn.tools.arguments import readable
 
 _MAX_NOTES = 5
 

@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from conn.analysis.handling import Handling
+
 Verdict = Literal["allow", "confirm", "deny"]
 
 
@@ -36,19 +38,6 @@ class Segment(NamedTuple):
     targets: tuple[Target, ...] = ()
     # Short phrases for the owner's card: "alias for rm -rf", "kubectl context: prod".
     notes: tuple[str, ...] = ()
-
-
-class Handling(NamedTuple):
-    """How the line is to be run at the person's prompt."""
-
-    # What could end or break the shell, so that the line needs a subshell: "exit", "set -e".
-    subshell: str | None = None
-    # It runs code that may turn strict mode on, or replace the prompt hooks.
-    watched: bool = False
-    # It means its `!!`. In any other line, `!` is plain text.
-    expands_history: bool = False
-    # A sourced file turns `set -e` on, and the line keeps its variables.
-    strict: bool = False
 
 
 class Judgement(NamedTuple):

@@ -11,8 +11,8 @@ from conn.library import prompt_context
 from conn.paths import policy_file
 from conn.policy.facts import with_facts
 from conn.policy.judge import judge
-from conn.policy.load import PolicyError, first_run_policy, parse_policy, read_policy
-from conn.policy.model import Policy, Rule
+from conn.policy.rules.load import PolicyError, first_run_policy, parse_policy, read_policy
+from conn.policy.rules.model import Policy, Rule
 from conn.protocol import sockets
 from conn.protocol.async_client import AsyncClient
 from conn.protocol.messages import CallError, Message

@@ -1,0 +1,173 @@
+"""What the shell's own commands do to its state: cd, export, read, test."""
+
+import operator
+import os
+import re
+from collections.abc import Callable, Sequence
+
+from conn.analysis.disk import MAX_PATH, Disk
+from conn.analysis.state import NEVER, UNKNOWN_VALUE, Frame, Outcome, State, Value
+from conn.analysis.words import Words
+from conn.shell.nodes import Array, Assignment
+from conn.tools.arguments import UNKNOWN, Arg, Options, Stream, is_known, joined, literal, under
+
+DECLARATIONS = frozenset(["export", "local", "declare", "typeset", "readonly"])
+MOVES = ("cd", "pushd", "popd", "chdir")
+_READERS = frozenset(["read", "mapfile", "readarray", "getopts", "let", "vared", "zparseopts"])
+_COMPARISONS: dict[str, Callable[[int, int], bool]] = {
+    f"-{name}": getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")
+}
+_NAME = r"[A-Za-z_]\w*"
+_MAX_VALUE = 256 * 1024
+NOTHING = Stream(literal(""))
+
+
+def assigned(assignment: Assignment, words: Words) -> Value:
+    first = assignment.value.parts[0] if assignment.value.parts else None
+    before = words.value(assignment.name) if assignment.append else ()
+    if assignment.subscript is not None or before is None:
+        return UNKNOWN_VALUE
+    if isinstance(first, Array):
+        value = (*before, *items_of(words.args(first.words)))
+    else:
+        value = ("".join(before[:1]) + words.text(assignment.value).value, *before[1:])
+    return value if sum(map(len, value)) <= _MAX_VALUE else UNKNOWN_VALUE
+
+
+def items_of(args: Sequence[Arg]) -> Value:
+    return tuple(UNKNOWN if arg.pattern else arg.value for arg in args)
+
+
+def after_builtin(
+    name: str, args: Sequence[Arg], state: State, frame: Frame, words: Words, disk: Disk
+) -> Outcome | None:
+    """None for a command that leaves the state alone and may succeed or fail."""
+    match name:
+        case "cd" | "pushd" | "chdir":
+            return _cd(args, state, frame, words, disk, pushes=name == "pushd")
+        case "popd" | "prevd" | "nextd":
+            before = state.variables.get("folder stack", UNKNOWN_VALUE)
+            moved = state._replace(cwds=UNKNOWN_VALUE if args else before)
+            return Outcome(moved.setting({"folder stack": UNKNOWN_VALUE}), None)
+        case "pwd" if len(state.cwds) == 1:
+            return Outcome(state, None, Stream(literal(state.cwds[0])._replace(written="$PWD")))
+        case "exit" | "return":
+            if name == "return" and frame.returns is not None:
+                frame.returns.append(state)
+            return NEVER
+        case "true" | ":" | "false":
+            return branching(name != "false", state)
+        case "test" | "[":
+            return branching(holds(args[:-1] if name == "[" else args), state)
+        case "set" if frame.syntax == "fish":
+            return _fish_set(args, state)
+        case "set":
+            return Outcome(_set(args, state, frame, disk), None)
+        case "shift":
+            items = state.variables.get("@", UNKNOWN_VALUE)
+            count = int(args[0].value[:9]) if args and args[0].value.isdecimal() else 1
+            sure = UNKNOWN not in items[:count] and all(arg.known for arg in args)
+            return Outcome(state.setting({"@": items[count:] if sure else UNKNOWN_VALUE}), None)
+        case "alias":
+            texts = [joined(args, "=").value] if frame.syntax == "fish" else items_of(args)
+            pairs = [text.partition("=") for text in texts if "=" in text]
+            return Outcome(state.setting({f"alias {key}": (text,) for key, _, text in pairs}), None)
+        case "unalias":
+            after = state.setting({f"alias {arg.value}": (arg.value,) for arg in args})
+            return Outcome(after, after)
+        case "unset":
+            options = Options(args)
+            names = [] if options.has("-f") else [arg.value for arg in options.operands]
+            return Outcome(state.setting(dict.fromkeys(names, ())), None)
+    if name in _READERS or (name in ("printf", "print") and args and args[0].value[:2] == "-v"):
+        names = [found for arg in args for found in re.findall(_NAME, arg.value.removeprefix("-v"))]
+        after = state.taking(names, frame.stdin.content.text if frame.stdin else "")
+        return Outcome(after, after)
+    return None
+
+
+def branching(result: bool | None, state: State) -> Outcome:
+    return Outcome(None if result is False else state, None if result else state, NOTHING)
+
+
+def holds(args: Sequence[Arg]) -> bool | None:
+    """The result of a test of strings or numbers, if it can be told."""
+    if not all(arg.known and not arg.pattern for arg in args):
+        return None
+    match [arg.value for arg in args]:
+        case ["-n", text]:
+            return bool(text)
+        case ["-z", text]:
+            return not text
+        case [left, "=" | "==" | "!=" as sign, right]:
+            return (left == right) == (sign != "!=")
+        case [left, sign, right] if sign in _COMPARISONS:
+            numbers = all(re.fullmatch(r"[0-9]{1,18}", side) for side in (left, right))
+            return _COMPARISONS[sign](int(left), int(right)) if numbers else None
+    return None
+
+
+def _cd(
+    args: Sequence[Arg], state: State, frame: Frame, words: Words, disk: Disk, pushes: bool
+) -> Outcome:
+    options = Options(args)
+    goal = options.operands[0] if options.operands else None
+    if goal is None or goal.value == "-":
+        folder = words.value("OLDPWD" if goal else "HOME") or UNKNOWN_VALUE
+        goal = Arg(folder[0], "", "cd" if goal or "HOME" in state.variables else None)
+    searched = [] if re.match(r"[/~]|\.\.?(/|$)", goal.value) else _cd_path(words)
+    moved = entering(goal, state, frame, disk, physical=options.has("-P"))
+    sure = not frame.remote and all(disk.is_folder(cwd) for cwd in moved.cwds)
+    from_stack = re.fullmatch(r"\+\d+", goal.value) or (not options.operands and (pushes or args))
+    if len(options.operands) > 1 or from_stack or (searched and not sure):
+        moved, sure = moved.lost(), False
+    elif searched:
+        # A folder of that name on CDPATH may come before the one that is here.
+        others = [entering(under(literal(root), goal), state, frame, disk) for root in searched]
+        found = [cwd for o in others for cwd in o.cwds if UNKNOWN in cwd or disk.is_folder(cwd)]
+        moved = moved._replace(cwds=tuple(dict.fromkeys([*moved.cwds, *found])))
+    before = state.cwds if len(state.cwds) == 1 else UNKNOWN_VALUE
+    moved = moved.setting({"OLDPWD": before} | ({"folder stack": before} if pushes else {}))
+    # Where the folder is missing, what follows `cd folder;` runs in the old one.
+    return Outcome(moved, None if sure else state, NOTHING)
+
+
+def _cd_path(words: Words) -> list[str]:
+    return [root for item in words.value("CDPATH") or () for root in item.split(":") if root]
+
+
+def entering(goal: Arg, state: State, frame: Frame, disk: Disk, *, physical: bool = False) -> State:
+    cwds = []
+    for cwd in state.cwds:
+        paths = disk.matches(goal, cwd, frame)
+        path = disk.joined(cwd, paths[0] if len(paths) == 1 else UNKNOWN, frame.remote)
+        if len(path) > MAX_PATH:
+            path = UNKNOWN
+        elif is_known(path):
+            path = os.path.realpath(path) if physical else os.path.normpath(path)
+        cwds.append(path)
+    private = bool(goal.written) or (state.private_cwd and not goal.value.startswith("/"))
+    return state._replace(cwds=tuple(dict.fromkeys(cwds)), private_cwd=private)
+
+
+def _set(args: Sequence[Arg], state: State, frame: Frame, disk: Disk) -> State:
+    if any(arg.value.startswith("+") for arg in args[:1]):
+        return state._replace(stops_on_error=False)
+    options = Options(args, "-o= -A=", in_order=True)
+    if array := options.value("-A"):
+        return state.setting({array.value: UNKNOWN_VALUE})
+    if options.has("-e") or "errexit" in [arg.value for arg in options.values("-o")]:
+        state = state._replace(stops_on_error=True)
+    if options.operands or options.dashes is not None:
+        return state.setting({"@": disk.spread(options.operands, state, frame)})
+    return state
+
+
+def _fish_set(args: Sequence[Arg], state: State) -> Outcome | None:
+    options = Options(args, in_order=True)
+    if not options.operands or options.has("-q --query -S --show"):
+        return None
+    name, _, index = options.operands[0].value.partition("[")
+    plain = not index and not options.has("-a --append -p --prepend")
+    after = state.setting({name: items_of(options.operands[1:]) if plain else UNKNOWN_VALUE})
+    return Outcome(after.exporting([name] if options.has("-x --export") else []), None)

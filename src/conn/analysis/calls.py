@@ -1,0 +1,313 @@
+"""From a simple command to its actions, through wrappers, aliases, functions and scripts."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+
+from conn.analysis.action import Action, Impact
+from conn.analysis.builtins import DECLARATIONS, MOVES, NOTHING, after_builtin, assigned, entering
+from conn.analysis.disk import Disk
+from conn.analysis.effects import Effects
+from conn.analysis.hazards import Hazards, stops_the_shell
+from conn.analysis.inner import Inner, deeper, record
+from conn.analysis.names import Names
+from conn.analysis.repository import work_tree_of
+from conn.analysis.rewrites import after_command, after_filters
+from conn.analysis.state import UNKNOWN_VALUE, Frame, Outcome, State, merged
+from conn.analysis.targets import resolve
+from conn.analysis.words import Words
+from conn.shell import nodes
+from conn.shell.expand import as_assignment
+from conn.tools.arguments import UNKNOWN, Arg, Stream, is_known, joined, literal, unknown
+from conn.tools.change import Change, Effect
+from conn.tools.databases import statements
+from conn.tools.files import OTHER_NAMES, changes
+from conn.tools.launch import Launch
+from conn.tools.launchers import ZSH_LAUNCHERS, launches
+from conn.tools.output import printed
+from conn.tools.wrappers import PLAIN, WRAPPERS
+
+_WRITES: dict[str, Effect] = {
+    ">": "overwrite", ">|": "overwrite", "&>": "overwrite", ">&": "overwrite",
+    ">>": "write", "&>>": "write", "<>": "write", ">?": "create",
+}  # fmt: skip
+# Loops are unrolled, and scripts read, until a line has taken the work of so many commands.
+_ENOUGH_COMMANDS = 5000
+
+
+class Calls:
+    def __init__(
+        self,
+        run: Callable[[nodes.Command, State, Frame], Outcome],
+        names: Names,
+        disk: Disk,
+        effects: Effects,
+        hazards: Hazards,
+        look_inside: bool,
+    ) -> None:
+        self._run, self._names, self._disk, self._hazards = run, names, disk, hazards
+        self._inner = Inner(run, names, disk, effects, hazards, look_inside)
+        self._commands = 0
+
+    @property
+    def has_time(self) -> bool:
+        return self._commands < _ENOUGH_COMMANDS
+
+    def words(self, node: nodes.Command, text: str, state: State, frame: Frame) -> Words:
+        """Follow the node's substitutions, and return the means to expand its words."""
+        self._commands += 1 + len(text) // 200
+        outputs: dict[str, Stream | None] = {}
+        for substitution in nodes.substitutions(node):
+            opener = "$(" if substitution.opener == "`" else substitution.opener
+            is_header = not isinstance(node, nodes.Simple | nodes.Redirected)
+            has_text = is_header and not outputs
+            record(frame, Action(text, has_text=has_text, passes_on=True, construct=f"{opener} )"))
+            stdin = Stream(unknown("$(...)")) if opener == ">(" else None
+            own_shell = frame.own_shell and frame.syntax == "fish"
+            inside = deeper(frame)._replace(stdin=stdin, returns=None, own_shell=own_shell)
+            outcome = self._run(substitution.body, state, inside)
+            outputs[substitution.source] = outcome.output
+            if frame.syntax == "fish" and outcome.either != state:
+                # It is no subshell there, and what it changes is not followed.
+                record(frame, Action(text, construct="$( )", unseen="changes the shell"))
+        words = Words(self._names, state, frame, outputs)
+        self._hazards.expanded(node, words, frame)
+        return words
+
+    def simple(self, node: nodes.Simple, state: State, frame: Frame) -> Outcome:
+        alias = self._inner.alias(node, state, frame)
+        if alias is None:
+            return self._as_written(node, state, frame)
+        name, args = alias.name, tuple(word.literal or word.text for word in node.words[1:])
+        note = f"{name} is an alias for {alias.meaning}"
+        record(frame, Action(node.text, name, args, passes_on=True, public_name=name, note=note))
+        outcome = self._inner.through_alias(alias, node.text, state, frame)
+        key = f"alias {name}"
+        if key not in state.variables:
+            return outcome
+        # The shell may have read this command before the line defined or removed the alias.
+        others = {other: value for other, value in state.variables.items() if other != key}
+        before = self.simple(node, state._replace(variables=others), frame).either
+        either = merged(outcome.either, before and before.setting({key: state.variables[key]}))
+        return Outcome(either, either)
+
+    def _as_written(self, node: nodes.Simple, state: State, frame: Frame) -> Outcome:
+        text = node.text
+        words = self.words(node, text, state, frame)
+        argv = words.args(node.words)
+        stdin, written = self.redirected(node, words, state, frame, alone=not argv)
+        assigning = state
+        for assignment in node.assignments:
+            value = assigned(assignment, words.at(assigning))
+            if value == UNKNOWN_VALUE:
+                assigning = assigning.taking([assignment.name], assignment.value.text.strip('"'))
+            else:
+                assigning = assigning.setting({assignment.name: value})
+        if not argv:
+            self._hazards.assigned([assignment.name for assignment in node.assignments], frame)
+            record(frame, Action(text, has_text=not node.redirects, passes_on=True))
+            assigning = after_command(assigning, "", written)
+            may_fail = node.redirects or nodes.substitutions(node)
+            # `$(< file)` prints the file.
+            return Outcome(assigning, assigning) if may_fail else Outcome(assigning, None, NOTHING)
+        if node.words[0].literal in DECLARATIONS:
+            self._call(argv, Action(text), state, frame, words)
+            return Outcome(_declared(node, argv, state, words), None, NOTHING)
+        if node.assignments:
+            assigning = assigning.exporting([assignment.name for assignment in node.assignments])
+        base = Action(text, environment=tuple(a.text for a in node.assignments))
+        if any(not isinstance(part, nodes.Text) for part in node.words[0].parts):
+            record(
+                frame, base._replace(has_text=False, passes_on=True, construct="computed command")
+            )
+        outcome = self._call(argv, base, assigning, frame._replace(stdin=stdin), words, True)
+        for impact in written:
+            self._inner.remember(impact, outcome.output)
+        if written and not frame.remote:
+            read = [stdin.file] if stdin and stdin.file else []
+            outcome = after_filters(outcome, [[*argv, *read]], written)
+        if node.assignments:
+            outcome = _without_assignments(outcome, assigning, state, node)
+        return outcome._replace(output=NOTHING) if written else outcome
+
+    def redirected(
+        self,
+        node: nodes.Simple | nodes.Redirected,
+        words: Words,
+        state: State,
+        frame: Frame,
+        alone: bool,
+    ) -> tuple[Stream | None, list[Impact]]:
+        """Record the redirections. Returns the command's input, and where its output goes."""
+        stdin, impacts, outputs = frame.stdin, [], []
+        for redirect in node.redirects:
+            operator, reads = redirect.operator, redirect.descriptor in ("", "0")
+            if redirect.here or operator == "<<<":
+                content = words.text(redirect.here.body if redirect.here else redirect.target)
+                stdin = Stream(content) if reads else stdin
+                continue
+            for path in words.args([redirect.target]):
+                if operator == "<" and reads:
+                    is_pipe = path.text.startswith("<(")
+                    content = unknown(path.text)._replace(written=path.written)
+                    stdin = Stream(content, file=None if is_pipe else path)
+                elif operator in _WRITES and not _is_descriptor(operator, path):
+                    found = self._impacts([Change(_WRITES[operator], path)], state, frame)
+                    impacts += found
+                    outputs += found if redirect.descriptor in ("", "1") else []
+        if node.redirects and (impacts or alone):
+            record(frame, Action(node.text, impacts=tuple(impacts), has_text=alone, passes_on=True))
+        return stdin, outputs
+
+    def _impacts(
+        self, found: Sequence[Change], state: State, frame: Frame, name: str = ""
+    ) -> list[Impact]:
+        impacts = [i for change in found for i in resolve(change, state, frame, self._disk)]
+        self._commands += len(impacts) // 4
+        for impact in impacts:
+            self._disk.note(impact, makes_folder=name == "mkdir")
+        return impacts
+
+    def _call(
+        self,
+        argv: Sequence[Arg],
+        base: Action,
+        state: State,
+        frame: Frame,
+        words: Words,
+        may_be_function: bool = False,
+    ) -> Outcome:
+        program, args = argv[0], argv[1:]
+        name = program.value.rpartition("/")[2]
+        name = OTHER_NAMES.get(name, name)
+        if not is_known(name) or program.pattern:
+            record(frame, base._replace(construct="computed command", unseen="is not known"))
+            return Outcome(state, state)
+        stdin = frame.stdin
+        started = launches(name, args, stdin)
+        if frame.syntax == "zsh" and name in ZSH_LAUNCHERS:
+            started = [Launch(construct=ZSH_LAUNCHERS[name])]
+        if not started and "/" in program.value:
+            started = [Launch(file=program, parameters=argv, by_first_line=True)]
+        wraps = name in WRAPPERS and any(launch.argv for launch in started)
+        action = base._replace(
+            name=name,
+            args=tuple(arg.text for arg in args),
+            impacts=tuple(self._impacts(changes(name, args), state, frame, name)),
+            expanded=joined(argv).text if any(a.written and a.known for a in argv) else None,
+            has_text=not wraps,
+            passes_on=wraps and name in PLAIN,
+            vague=not all(arg.known for arg in args),
+            public_name=program.written or name,
+            wraps=wraps,
+            ends_shell=self._at_prompt(frame) and stops_the_shell(name, args),
+        )
+        record(frame, action)
+        self._hazards.command(program.value, args, frame)
+        for language, statement in statements(name, action.args, stdin and stdin.content.text):
+            record(frame, Action(base.text, language, (statement,), has_text=False, passes_on=True))
+        output = self._printed(name, args, state, frame)
+        for impact in action.impacts if name in ("tee", "curl", "wget") else ():
+            self._inner.remember(impact, output)
+        if action.impacts and not frame.remote:
+            state = after_command(state, name, action.impacts)
+        outcome = Outcome(state, state, output)
+        for launch in started:
+            after = self._launch(launch, action, state, frame, words)
+            if launch.same_shell:
+                outcome = after
+            elif wraps:
+                outcome = Outcome(state, state, after.output)
+        if frame.syntax != "bash" and not args and may_be_function and not frame.remote:
+            # A folder's name alone may be a `cd`.
+            moved = entering(program, state, frame, self._disk)
+            if any(map(self._disk.is_folder, moved.cwds)):
+                outcome = Outcome(merged(moved, state), state)
+        called = self._inner.function(name, argv, state, frame) if may_be_function else None
+        if called and any(move == name or f"alias {move}" in frame.entered for move in MOVES):
+            usual = after_builtin(
+                name if name in MOVES else "cd", args, state, frame, words, self._disk
+            )
+            return self._after_their_cd(name, usual, called.either, state)
+        return after_builtin(name, args, state, frame, words, self._disk) or called or outcome
+
+    def _after_their_cd(
+        self, name: str, usual: Outcome | None, followed: State | None, state: State
+    ) -> Outcome:
+        """zoxide and its like go to the best match, unless the folder is right there."""
+        if usual and usual.ok and not usual.failed and followed:
+            if followed.cwds == usual.ok.cwds:
+                return Outcome(followed, followed)
+            if re.search(r"\b__zoxide_z\b", self._names.function(name) or ""):
+                return usual
+        lost = state.lost().setting({"OLDPWD": UNKNOWN_VALUE, "folder stack": UNKNOWN_VALUE})
+        return Outcome(lost, lost)
+
+    def _at_prompt(self, frame: Frame) -> bool:
+        return frame.interactive and self._disk.context.at_prompt
+
+    def _launch(
+        self, launch: Launch, outer: Action, state: State, frame: Frame, words: Words
+    ) -> Outcome:
+        state, inside = self._inner.entering(launch, state, frame)
+        if launch.argv:
+            unseen = None
+            text = outer.text if outer.wraps else joined(launch.argv).text
+            environment = outer.environment + tuple(arg.text for arg in launch.environment)
+            base = Action(text, environment=environment, source=outer.source or outer.text)
+            outcome = self._call(launch.argv, base, state, inside, words)
+        else:
+            outcome, unseen = self._inner.follow(launch, outer, state, inside)
+        construct = launch.construct or (unseen and "downloaded script")
+        if construct:
+            # The same name and arguments, so that an `allow` rule for the command covers this.
+            marker = outer._replace(impacts=(), has_text=False, passes_on=True, is_marker=True)
+            record(frame, marker._replace(construct=construct, unseen=unseen))
+        return outcome
+
+    def _printed(self, name: str, args: Sequence[Arg], state: State, frame: Frame) -> Stream | None:
+        if name == "git" and [arg.value for arg in args] == ["rev-parse", "--show-toplevel"]:
+            cwd = state.cwds[0] if len(state.cwds) == 1 and not frame.remote else UNKNOWN
+            tree = work_tree_of(os.path.realpath(cwd)) if is_known(cwd) else None
+            return Stream(literal(tree)._replace(written="$(git rev-parse)")) if tree else None
+        return printed(name, args, frame.stdin, "/tmp" if frame.remote else self._disk.temp)
+
+
+def _is_descriptor(operator: str, target: Arg) -> bool:
+    return operator == ">&" and bool(re.fullmatch(r"\d*-?|\x01", target.value))
+
+
+def _declared(node: nodes.Simple, argv: Sequence[Arg], state: State, words: Words) -> State:
+    """After `export`, `local` and their kin."""
+    flags = "".join(arg.value for arg in argv if arg.value.startswith("-"))
+    # With most options the value is not the text: a number, a reference, another case.
+    plain = not flags.strip("-xrga")
+    names = []
+    for word in node.words[1:]:
+        if assignment := as_assignment(word):
+            value = assigned(assignment, words) if plain else UNKNOWN_VALUE
+            state = state.setting({assignment.name: value})
+            names.append(assignment.name)
+        elif word.literal is None:
+            state = state.blinded()
+        elif argv[0].value == "export":
+            names.append(word.literal)
+        elif argv[0].value != "readonly" and word.literal.isidentifier() and "p" not in flags:
+            state = state.setting({word.literal: UNKNOWN_VALUE})
+    return state.exporting(names) if argv[0].value == "export" or "x" in flags else state
+
+
+def _without_assignments(
+    outcome: Outcome, during: State, before: State, node: nodes.Simple
+) -> Outcome:
+    """`NAME=value command` sets the variable for that command alone."""
+    names = {assignment.name for assignment in node.assignments}
+
+    def restored(state: State | None) -> State | None:
+        if state is None or state is during:
+            return state and before
+        kept = {name: value for name, value in state.variables.items() if name not in names}
+        old = {name: before.variables[name] for name in names & before.variables.keys()}
+        return state._replace(variables=kept | old)
+
+    return Outcome(restored(outcome.ok), restored(outcome.failed), outcome.output)

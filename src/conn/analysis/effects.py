@@ -1,0 +1,109 @@
+"""Which of the effects that a rule can name an action has: mostly, whether something is lost."""
+
+import os
+import re
+import stat
+from collections import defaultdict
+from collections.abc import Sequence
+
+from conn.analysis.action import Impact
+from conn.analysis.disk import REMOTE_HOME, Disk, is_within
+from conn.analysis.disposable import is_disposable
+from conn.analysis.repository import Git, work_tree_of
+from conn.tools.arguments import FRESH, UNKNOWN, is_known
+
+_SYSTEM_FOLDER = (
+    r"/|/(private/)?(etc|var)|/var/lib|/usr/(s?bin|lib(32|64|exec)?|local|share|include)"
+    r"|/(s?bin|boot|dev|home|lib(32|64)?|opt|proc|root|run|srv|sys|usr|mnt|media|nix|snap)"
+    r"|/(Applications|Library|System|Users|Volumes|private)"
+)
+_SYSTEM_FILE = r"/((private/)?etc|boot|proc|sys|(usr/)?s?bin|System)/"
+_DISK = (
+    r"/dev/([shv]d[a-z\x01]|xvd|nvme|mmcblk|r?disk|mapper/|md[\d/]|dm-|loop\d|nbd|zvol/|mtd|k?mem$"
+    r"|root$|\x01)"
+)
+_GIT_SECONDS = 1.0
+
+
+class Effects:
+    def __init__(self, disk: Disk) -> None:
+        self._disk = disk
+        self._git = Git(_GIT_SECONDS)
+
+    def of(self, impacts: Sequence[Impact]) -> set[str]:
+        found: set[str] = set()
+        # Files that are lost unless git holds them, which is asked once for each work tree.
+        in_git: dict[str, list[Impact]] = defaultdict(list)
+        for impact in impacts:
+            found.update(self._by_place(impact))
+            effect = self._loss(impact)
+            if effect is None or effect in found or is_disposable(impact, self._disk):
+                continue
+            is_file = effect in ("delete", "overwrite") and impact.exists and impact.known
+            if is_file and not impact.refilled and (tree := work_tree_of(impact.path)):
+                in_git[tree].append(impact)
+            elif effect != "discard" or self._has_changes(impact):
+                found.add(effect)
+        for tree, files in in_git.items():
+            held = self._git.restorable(tree, [file.path for file in files])
+            found.update(file.change.effect for file in files if file.path not in held)
+        return found
+
+    def _by_place(self, impact: Impact) -> list[str]:
+        change, path = impact.change, impact.path
+        if re.match(_DISK, path) or (impact.status and stat.S_ISBLK(impact.status.st_mode)):
+            return ["write-device"]
+        removes = change.effect in ("delete", "move") and change.recursive and not change.harmless
+        whole = impact.emptied or (path if impact.known else None)
+        if removes and (
+            self._is_vital(whole, impact) or (impact.known and self._is_vital(path, impact))
+        ):
+            return ["wipe"]
+        makes_nothing = change.effect == "create" and impact.exists
+        if re.match(_SYSTEM_FILE, path) and not makes_nothing:
+            return ["system-change"]
+        is_vital = change.effect == "permissions" and (
+            self._is_vital(path, impact) if impact.known else re.fullmatch(_SYSTEM_FOLDER, path)
+        )
+        return ["system-change"] if is_vital else []
+
+    def _is_vital(self, path: str | None, impact: Impact) -> bool:
+        home = REMOTE_HOME if impact.change.remote else self._disk.home
+        return bool(path and (re.fullmatch(_SYSTEM_FOLDER, path) or is_within(home, path)))
+
+    def _loss(self, impact: Impact) -> str | None:
+        """The effect that holds unless the path is disposable or git has what is in it."""
+        change, status = impact.change, impact.status
+        if change.harmless:
+            return None
+        if change.effect == "discard":
+            return "discard"
+        if change.recursive and change.effect == "delete":
+            return "recursive-delete"
+        if change.recursive and change.effect == "permissions":
+            return None if status and stat.S_ISREG(status.st_mode) else "recursive-permissions"
+        if change.effect not in ("delete", "overwrite"):
+            return None
+        if change.effect == "overwrite" and FRESH in impact.path and UNKNOWN not in impact.path:
+            return None
+        if change.effect == "overwrite" and not impact.known and self._in_new_folder(impact):
+            return None
+        if impact.exists is None or impact.refilled or change.path.search:
+            return change.effect
+        holds_data = status and stat.S_ISREG(status.st_mode) and status.st_size
+        return (
+            change.effect if holds_data and impact.path not in self._disk.context.created else None
+        )
+
+    def _in_new_folder(self, impact: Impact) -> bool:
+        """Whether the line makes the folder, and moves nothing that could end up in it."""
+        return os.path.dirname(impact.path) in self._disk.created and not self._disk.refilled
+
+    def _has_changes(self, impact: Impact) -> bool:
+        """False only when git knows the path and has all that is in it."""
+        path = impact.path
+        tree = None if impact.change.remote or not is_known(path) else work_tree_of(path)
+        if tree is None or not self._git.tracks(tree, path):
+            return True
+        states = self._git.status(tree, path, "--untracked-files=no", "--ignore-submodules=dirty")
+        return states is None or any(state.strip() != "D" for state in states)

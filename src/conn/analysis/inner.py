@@ -1,0 +1,298 @@
+"""Reading the code that a command runs: shell text, scripts, aliases, functions, Python."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+from conn.analysis.action import Action, Body, Impact
+from conn.analysis.builtins import entering
+from conn.analysis.disk import Disk
+from conn.analysis.effects import Effects
+from conn.analysis.hazards import Hazards
+from conn.analysis.names import Names
+from conn.analysis.state import ELSEWHERE, UNKNOWN_VALUE, Frame, Outcome, State, merged
+from conn.analysis.targets import resolve
+from conn.shell import nodes
+from conn.shell.errors import MAX_DEPTH, ParseError, TooDeep
+from conn.shell.parser import parse
+from conn.tools.arguments import UNKNOWN, UNTOLD, Arg, Stream, is_known, joined, literal
+from conn.tools.change import Change, Effect
+from conn.tools.interpreters import SHELLS, danger_in
+from conn.tools.launch import Launch
+
+MAX_SCRIPT_BYTES = 256 * 1024
+_MAX_BODIES = 8
+# All the shell text that one line may lead to.
+_MAX_TEXT = 2 * 1024 * 1024
+_ACTIVATES = r"(^|/)(activate(\.\w+)?|conda\.sh|nvm\.sh|\.cargo/env)$"
+# Made by autoconf, and full of the removal of its own scratch files.
+_GENERATED = ("configure", "config.status", "libtool")
+_DOWNLOADED = "is downloaded by this line"
+_FIRST_LINE = r"#!\s*(?:\S*/env\s+(?:-\S+\s+)*|\S*/)(\w+)"
+
+
+class TooMuchCode(ParseError):
+    def __init__(self) -> None:
+        super().__init__(f"it expands to more than {_MAX_TEXT // 1024**2} MiB of commands")
+
+
+class Alias(NamedTuple):
+    name: str
+    meaning: str
+    # The command with the alias replaced.
+    expanded: str
+
+
+def deeper(frame: Frame) -> Frame:
+    if frame.depth >= MAX_DEPTH:
+        raise TooDeep
+    return frame._replace(depth=frame.depth + 1)
+
+
+def record(frame: Frame, action: Action) -> None:
+    assert frame.actions is not None
+    frame.actions.append(action._replace(body=frame.body) if frame.body else action)
+
+
+@lru_cache(maxsize=32)
+def _parsed(text: str, syntax: nodes.Syntax) -> nodes.Block | None:
+    try:
+        return parse(text, syntax=syntax)
+    except TooDeep:
+        raise
+    except ParseError:
+        return None
+
+
+class Inner:
+    def __init__(
+        self,
+        run: Callable[[nodes.Command, State, Frame], Outcome],
+        names: Names,
+        disk: Disk,
+        effects: Effects,
+        hazards: Hazards,
+        look_inside: bool,
+    ) -> None:
+        self._run, self._names, self._disk, self._effects = run, names, disk, effects
+        self._hazards, self._look_inside = hazards, look_inside
+        self._text_left = _MAX_TEXT
+
+    def entering(self, launch: Launch, state: State, frame: Frame) -> tuple[State, Frame]:
+        """Where the launched command starts."""
+        frame = deeper(frame)._replace(stdin=frame.stdin if launch.reads_input else None)
+        if launch.remote:
+            state, frame = ELSEWHERE, frame._replace(remote=True)
+        if launch.cwd:
+            state = entering(launch.cwd, state, frame, self._disk)
+        if launch.environment:
+            pairs = [arg.value.partition("=") for arg in launch.environment]
+            values = {name: (value,) for name, _, value in pairs}
+            state = state.setting(values).exporting(list(values))
+        if not launch.same_shell:
+            frame = frame._replace(interactive=False, own_shell=False, returns=None)
+        return state, frame
+
+    def follow(
+        self, launch: Launch, outer: Action, state: State, frame: Frame
+    ) -> tuple[Outcome, str | None]:
+        """The outcome, and why the code was not seen if it was not."""
+        unchanged = Outcome(state, state)
+        if launch.code:
+            return unchanged, self._program(*launch.code, outer, state, frame)
+        if not launch.same_shell:
+            state, frame = state.for_child(), frame._replace(syntax=launch.syntax)
+        if launch.parameters or not launch.same_shell:
+            values = self._disk.spread(launch.parameters, state, frame) or (UNKNOWN,) * 2
+            state = state.setting({"0": values[:1], "@": values[1:], "argv": values[1:]})
+        outcome, unseen = None, "is not known"
+        if launch.file:
+            outcome, unseen = self._file(launch, launch.file, state, frame)
+        elif launch.script and not (launch.construct and _is_all_unknown(launch.script)):
+            outcome, unseen = self._text(launch.script, state, frame), "cannot be parsed"
+            if outcome is None:
+                record(frame, Action(launch.script.text, passes_on=True))
+        if outcome is not None:
+            return outcome, None
+        self._hazards.unread(frame)
+        after = state.blinded()
+        return Outcome(after, after), unseen if launch.construct or unseen == _DOWNLOADED else None
+
+    def _text(self, script: Arg, state: State, frame: Frame) -> Outcome | None:
+        self._text_left -= len(script.value) + 100
+        if self._text_left < 0:
+            raise TooMuchCode
+        tree = _parsed(script.value, frame.syntax)
+        if tree is None:
+            self._hazards.unparsed(script.value, frame)
+            return None
+        return self._run(tree, state, frame._replace(secret=frame.secret or script.written))
+
+    def _program(
+        self, language: str, code: Arg, outer: Action, state: State, frame: Frame
+    ) -> str | None:
+        if _is_all_unknown(code):
+            return "is not known"
+
+        def quiet(effect: Effect, path: str) -> bool:
+            # Neither language expands a tilde.
+            value = re.sub("^~", "./~", path).replace(UNTOLD, UNKNOWN)
+            target = literal(value)._replace(written=code.written)
+            impacts = resolve(Change(effect, target), state, frame, self._disk)
+            for impact in impacts:
+                self._disk.note(impact, makes_folder=False)
+            record(
+                frame, Action(outer.text, impacts=tuple(impacts), has_text=False, passes_on=True)
+            )
+            return not self._effects.of(impacts)
+
+        source = re.sub("[\x01\x02]", UNTOLD, code.value)
+        return danger_in(language, source, partial(quiet, "overwrite"), partial(quiet, "write"))
+
+    def remember(self, impact: Impact, content: Stream | None) -> None:
+        """What the line writes to a file, in case it goes on to run it."""
+        if content and (content.downloaded or content.content.value.strip(UNKNOWN)):
+            before = self._disk.written.get(impact.path)
+            if before and impact.change.effect == "write" and not content.downloaded:
+                content = before._replace(content=joined([before.content, content.content], "\n"))
+            if len(content.content.value) <= MAX_SCRIPT_BYTES:
+                self._disk.written[impact.path] = content
+
+    def _file(
+        self, launch: Launch, file: Arg, state: State, frame: Frame
+    ) -> tuple[Outcome | None, str]:
+        # The line's own variables are taken to survive; those from outside may have changed.
+        quiet = Outcome(state._replace(blind=True), None)
+        if launch.same_shell and re.search(_ACTIVATES, file.value):
+            return quiet, ""
+        if not self._look_inside or frame.remote or len(frame.entered) >= _MAX_BODIES:
+            return None, "was not read"
+        if os.path.basename(file.value) in _GENERATED:
+            return None, "was not read"
+        paths = [self._disk.joined(cwd, file.value, remote=False) for cwd in state.cwds]
+        if any(UNKNOWN in path for path in paths):
+            return None, "is not known"
+        found = [(path, self._content(path)) for path in map(os.path.realpath, paths)]
+        path, content = next((pair for pair in found if pair[1]), found[0])
+        if content is None or path in frame.entered:
+            # Nothing is there to run, but it may yet be made.
+            self._hazards.unread(frame)
+            return quiet, ""
+        if content.downloaded:
+            return None, _DOWNLOADED
+        # Items of arrays are not followed, and this is how a script finds its own folder.
+        text = content.content.value.replace("${BASH_SOURCE[0]", "${BASH_SOURCE")
+        if launch.by_first_line:
+            first = re.match(_FIRST_LINE, text)
+            if "\0" in text or (text.startswith("#!") and not (first and first[1] in SHELLS)):
+                return quiet, ""
+            frame = frame._replace(syntax=SHELLS[first[1]] if first else "bash")
+        if len(text) > MAX_SCRIPT_BYTES:
+            return None, "is too long to read"
+        returns: list[State] = []
+        inside = frame._replace(
+            body=Body(file.public, text), entered=(*frame.entered, path), returns=returns
+        )
+        named = state.setting({"BASH_SOURCE": (file.value,)})
+        outcome = self._text(content.content._replace(value=text), named, inside)
+        return outcome and _returned(outcome, returns), "cannot be parsed"
+
+    def _content(self, path: str) -> Stream | None:
+        if path in self._disk.written:
+            return self._disk.written[path]
+        start = self._disk.read(path, 256)
+        if start is None:
+            return None
+        data = start if b"\0" in start else self._disk.read(path, MAX_SCRIPT_BYTES + 1) or b""
+        text = data.decode(errors="replace")
+        return Stream(Arg(text, text))
+
+    def alias(self, node: nodes.Simple, state: State, frame: Frame) -> Alias | None:
+        # A function's aliases were replaced when it was defined.
+        if not node.words or frame.body:
+            return None
+        name = node.words[0].text
+        meaning = self._meaning(node.words[0], state, frame)
+        if meaning is None:
+            return None
+        words, used = [meaning], 1
+        # After an alias that ends in a blank, the next word may be one too.
+        while words[-1].endswith(" ") and used < len(node.words):
+            words.append(self._meaning(node.words[used], state, frame) or node.words[used].text)
+            used += 1
+        texts = [assignment.text for assignment in node.assignments] + words
+        texts += [word.text for word in node.words[used:]] + [r.text for r in node.redirects]
+        return Alias(name, meaning, " ".join(texts) + node.text[len(node.source) :])
+
+    def _meaning(self, word: nodes.Word, state: State, frame: Frame) -> str | None:
+        key = f"alias {word.text}"
+        if word.literal != word.text or key in frame.entered:
+            return None
+        if key in state.variables:
+            return state.variables[key][0]
+        return self._names.alias(word.text) if frame.interactive else None
+
+    def through_alias(self, alias: Alias, text: str, state: State, frame: Frame) -> Outcome:
+        inside = deeper(frame)._replace(entered=(*frame.entered, f"alias {alias.name}"))
+        # An alias that the line defines may have been made from a variable.
+        written = text if f"alias {alias.name}" in state.variables else None
+        outcome = self._text(Arg(alias.expanded, alias.expanded, written), state, inside)
+        if outcome is None:
+            record(frame, Action(alias.expanded, construct="alias", unseen="cannot be parsed"))
+        return outcome or Outcome(state, state)
+
+    def function(
+        self, name: str, argv: Sequence[Arg], state: State, frame: Frame
+    ) -> Outcome | None:
+        title = f"function {name}"
+        if argv[0].value != name or title in frame.entered or len(frame.entered) >= _MAX_BODIES:
+            return None
+        function, source = state.functions.get(name, (None, None))
+        if function is None:
+            text = self._names.function(name) if frame.interactive and is_known(name) else None
+            if not text:
+                return None
+            function = _function_in(text, frame.syntax)
+        if function is None:
+            self._hazards.unread(frame)
+            return Outcome(state.lost(), state.lost())
+        values = self._disk.spread(argv[1:], state, frame)
+        returns: list[State] = []
+        inside = deeper(frame)._replace(
+            body=source or frame.body or Body(title if not argv[0].written else "a function"),
+            entered=(*frame.entered, title),
+            returns=returns,
+        )
+        bound = {"@": values, "argv": values}
+        for at, parameter in enumerate(function.parameters):
+            bound[parameter] = UNKNOWN_VALUE if UNKNOWN in values[:at] else values[at : at + 1]
+        outcome = self._run(function.body, state.setting(bound), inside)
+        after = _returned(outcome, returns).ok
+        if after is None:
+            return outcome
+        # Which of the variables were local to it is not followed.
+        changed = {
+            k: UNKNOWN_VALUE for k, v in after.variables.items() if state.variables.get(k) != v
+        }
+        own = {key: state.variables.get(key, UNKNOWN_VALUE) for key in ("@", "argv")}
+        after = after.setting(changed | own)
+        return Outcome(after, after)
+
+
+def _function_in(text: str, syntax: nodes.Syntax) -> nodes.Function | None:
+    tree = _parsed(text, syntax) if len(text) <= MAX_SCRIPT_BYTES else None
+    found = [node for node in tree.commands if isinstance(node, nodes.Function)] if tree else []
+    return found[0] if found else None
+
+
+def _is_all_unknown(code: Arg) -> bool:
+    return code.value.strip() == UNKNOWN
+
+
+def _returned(outcome: Outcome, returns: list[State]) -> Outcome:
+    after = outcome.either
+    for state in returns:
+        after = merged(after, state)
+    return Outcome(after, after)

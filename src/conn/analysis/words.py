@@ -1,0 +1,142 @@
+"""From the words of a command to its arguments, with what the line and the shell tell."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from conn.analysis.names import Names
+from conn.analysis.state import UNKNOWN_VALUE, Frame, State
+from conn.shell.expand import Field, Scope, expand_text, expand_word
+from conn.shell.nodes import Arithmetic, Array, Parameter, Part, Substitution, Text, Word
+from conn.tools.arguments import FRESH, UNKNOWN, Arg, Stream, is_known, readable
+
+_ALWAYS_NEW = frozenset(["$", "RANDOM", "SRANDOM", "BASHPID", "EPOCHSECONDS", "fish_pid"])
+# The shell changes these by itself, so their value when it was asked says nothing.
+_SHIFTING = frozenset(
+    ["_", "0", "@", "argv", "REPLY", "OPTARG", "OPTIND", "LINENO", "SECONDS", "PIPESTATUS",
+     "pipestatus", "status", "BASH_REMATCH", "BASH_SOURCE", "FUNCNAME", "MATCH", "match"]
+)  # fmt: skip
+
+
+class Words:
+    def __init__(
+        self, names: Names, state: State, frame: Frame, outputs: Mapping[str, Stream | None]
+    ) -> None:
+        """`outputs` has what each substitution prints, by its source."""
+        self._names, self._state, self._frame, self._outputs = names, state, frame, outputs
+        self._scope = Scope(self._known_value, frame.syntax, self._known_output, not frame.remote)
+
+    def at(self, state: State) -> "Words":
+        return Words(self._names, state, self._frame, self._outputs)
+
+    def args(self, words: Iterable[Word]) -> list[Arg]:
+        found: list[Arg] = []
+        for word in words:
+            if word.literal is not None:
+                found.append(self._literal(word.literal))
+            elif self._defaults_temp(word):
+                found += self.at(self._state.setting({"TMPDIR": ()})).args([word])
+            elif listed := self._listed(word):
+                found += listed
+            else:
+                found += [self._arg(field, word) for field in expand_word(word, self._scope)]
+        return found
+
+    def text(self, word: Word) -> Arg:
+        """As in an assignment or a here-document: one string."""
+        if word.literal is not None:
+            return self._literal(word.literal)
+        if self._defaults_temp(word):
+            return self.at(self._state.setting({"TMPDIR": ()})).text(word)
+        return self._arg(expand_text(word, self._scope), word)
+
+    def _defaults_temp(self, word: Word) -> bool:
+        """`${TMPDIR:-/tmp}` is the temporary directory whether the variable is set or not."""
+        return "${TMPDIR:-" in word.text and self.value("TMPDIR") is None
+
+    def value(self, name: str) -> Sequence[str] | None:
+        """A variable's items, which may have unknown parts."""
+        state, frame = self._state, self._frame
+        if name in state.variables:
+            return state.variables[name]
+        if name.isdigit() and name != "0":
+            items = state.variables.get("@")
+            if items is None or UNKNOWN in items[: int(name) - 1]:
+                return None
+            return items[int(name) - 1 : int(name)]
+        if name == "PWD":
+            return state.cwds if len(state.cwds) == 1 else None
+        if name in _ALWAYS_NEW:
+            return (FRESH,)
+        if frame.remote:
+            return ("~",) if name == "HOME" else None
+        if name in _SHIFTING or (state.blind and name not in ("HOME", "TMPDIR")):
+            return None
+        items = self._names.variable(name)
+        # A script sets variables in more ways than are followed here.
+        return None if frame.body and not items and name != "TMPDIR" else items
+
+    def _known_value(self, name: str) -> Sequence[str] | None:
+        items = self.value(name)
+        return items if items is not None and all(map(is_known, items)) else None
+
+    def _output(self, substitution: Substitution) -> str:
+        stream = self._outputs.get(substitution.source)
+        return stream.content.value.rstrip("\n") if stream else UNKNOWN
+
+    def _known_output(self, substitution: Substitution) -> str | None:
+        text = self._output(substitution)
+        return text if is_known(text) else None
+
+    def _literal(self, value: str) -> Arg:
+        return Arg(value, value if is_known(value) else readable(value), self._frame.secret)
+
+    def _listed(self, word: Word) -> list[Arg]:
+        """The items of `"$@"` when some are unknown, and the paths of `$(find ...)`."""
+        parts = [part for part in word.parts if part != Text("", True)]
+        written = self._frame.secret or word.text
+        match parts:
+            case [Parameter(name="@", operator="", prefix="")] if not self._known_value("@"):
+                return [Arg(item, readable(item), written) for item in self.value("@") or ()]
+            case [Substitution(opener="$(" | "`", source=source)]:
+                stream = self._outputs.get(source)
+                return [p._replace(text=source) for p in stream.paths] if stream else []
+        return []
+
+    def _arg(self, field: Field, word: Word) -> Arg:
+        computed = any(not isinstance(part, Text) for part in word.parts)
+        tilde = word.text.startswith(("~+", "~-")) or "HOME" in self._state.variables
+        written = self._frame.secret or (word.text if computed or tilde else None)
+        if field.value is not None:
+            return Arg(field.value, readable(field.value), written, field.pattern)
+        values = [self._part(part, at == 0) for at, part in enumerate(word.parts)]
+        texts = [
+            value if is_known(value) or isinstance(part, Text) else self._source(part)
+            for part, value in zip(word.parts, values, strict=True)
+        ]
+        value = "".join(values)
+        loose = "".join(p.value for p in word.parts if isinstance(p, Text) and not p.quoted)
+        if is_known(value) or ("{" in loose and ("," in loose or ".." in loose)):
+            value = field.prefix + UNKNOWN
+        elif any(wildcard in loose for wildcard in "*?["):
+            value = value.replace(FRESH, FRESH + UNKNOWN)
+        return Arg(value, readable("".join(texts)), written)
+
+    def _source(self, part: Parameter | Substitution | Arithmetic | Array) -> str:
+        name = part.name if isinstance(part, Parameter) else ""
+        origin = self._state.variables.get(f"from {name}", UNKNOWN_VALUE)[0]
+        return origin if is_known(origin) else part.source
+
+    def _part(self, part: Part, first: bool) -> str:
+        match part:
+            case Text(value, quoted=False) if first and value.startswith("~"):
+                user, slash, rest = value.partition("/")
+                home = self._known_value("HOME") if user == "~" and slash else None
+                return (home[0] if home else UNKNOWN) + slash + rest
+            case Text(value):
+                return value
+            case Substitution(opener="$(" | "`"):
+                return self._output(part)
+            case Parameter(name=name, operator="", prefix="", subscript=None):
+                items = self.value(name)
+                return UNKNOWN if items is None or len(items) > 1 else "".join(items)
+        field = expand_text(Word("", (part,), None), self._scope)
+        return UNKNOWN if field.value is None else field.value

@@ -1,0 +1,1 @@
+"""Help with writing a policy: finding its mistakes, and trying it on past lines."""

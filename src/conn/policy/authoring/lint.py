@@ -1,0 +1,136 @@
+"""What is wrong with a policy that loads: examples that fail, dead rules and noisy ones."""
+
+import os
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from conn.analysis.context import Context
+from conn.policy.authoring.dead_rules import why_dead
+from conn.policy.judge import judge
+from conn.policy.rules.model import Policy, Rule
+
+PLAIN_READS = """\
+ls -la
+pwd
+cat README.md
+head -n 20 app.log
+tail -f app.log
+grep -rn TODO src
+grep TODO notes.txt 2>/dev/null
+make --version 2>&1
+find . -name '*.py'
+sed -n 1,40p README.md
+wc -l README.md
+diff old.txt new.txt
+echo done
+du -sh .
+df -h
+ps aux
+ls -l /etc
+curl -sI https://example.com
+git status
+git log --oneline
+git diff --stat
+git show HEAD
+git branch --list
+git stash list
+git remote -v
+gh pr list
+docker ps -a
+docker images
+docker logs web
+docker volume ls
+docker compose ps
+kubectl get pods
+kubectl describe deployment api
+kubectl logs api
+helm list
+terraform plan
+terraform state list
+pulumi preview
+aws s3 ls
+aws ec2 describe-instances
+gcloud compute instances list
+az group list
+systemctl status nginx
+journalctl -u nginx
+crontab -l
+iptables -L
+psql -c 'SELECT count(*) FROM users'
+mysql -e 'SHOW TABLES'
+sqlite3 app.db .tables
+redis-cli get visits
+npm ls
+pip list
+cargo tree
+restic snapshots
+rclone ls store:""".splitlines()
+
+_READS_SHOWN = 3
+
+
+class Finding(NamedTuple):
+    level: Literal["error", "warning"]
+    rule: Rule
+    text: str
+
+
+def lint(policy: Policy) -> Iterator[Finding]:
+    """Every finding, in the order of the rules.
+
+    Of the packs' rules only the examples are run: overriding one is no fault.
+    """
+    for rank, rule in enumerate(policy.rules):
+        failures = failed_examples(rule)
+        yield from (Finding("error", rule, failure) for failure in failures)
+        if rule.pack:
+            continue
+        proven = bool(rule.must_match) and not failures
+        if cause := why_dead(rule, policy.rules[:rank], proven=proven):
+            yield Finding("warning", rule, f"can never fire: {cause}")
+        elif rule.verdict != "allow":
+            texts = (*_overruled_examples(rule, policy), *_noise(rule, policy))
+            yield from (Finding("warning", rule, text) for text in texts)
+
+
+def failed_examples(rule: Rule) -> list[str]:
+    missed = [line for line in rule.must_match if not matches(rule, line)]
+    caught = [line for line in rule.must_not_match if matches(rule, line)]
+    return [
+        *(f"does not match its example: {line}" for line in missed),
+        *(f"matches its no_match example: {line}" for line in caught),
+    ]
+
+
+def matches(rule: Rule, line: str) -> bool:
+    """Whether the rule fires on the line when no other rule stands before it."""
+    if rule.verdict == "allow":
+        rule = rule._replace(verdict="confirm", label=rule.source)
+    alone = Policy("", (rule,), {}, opaque="allow", isolate_dangerous=False, look_inside=True)
+    return _decides(rule, alone, line)
+
+
+def _decides(rule: Rule, policy: Policy, line: str) -> bool:
+    return any(s.rule == rule.source for s in judge(line, policy, _nowhere()).segments)
+
+
+def _nowhere() -> Context:
+    """A folder with nothing in it, so that a result is the same wherever the check is run."""
+    home = os.path.expanduser("~")
+    folder = os.path.join(home, ".conn-examples")
+    return Context(f"{folder}/project", {"HOME": home}, f"{folder}/config")
+
+
+def _overruled_examples(rule: Rule, policy: Policy) -> Iterator[str]:
+    for line in rule.must_match:
+        if matches(rule, line) and judge(line, policy, _nowhere()).verdict == "allow":
+            yield f"an allow rule comes first and lets its example through: {line}"
+
+
+def _noise(rule: Rule, policy: Policy) -> Iterator[str]:
+    reads = [line for line in PLAIN_READS if matches(rule, line) and _decides(rule, policy, line)]
+    if reads:
+        shown = ", ".join(f"`{line}`" for line in reads[:_READS_SHOWN])
+        more = f" and {len(reads) - _READS_SHOWN} more" if len(reads) > _READS_SHOWN else ""
+        way_out = "give it 'args'" if rule.commands and not rule.args else "narrow the regex"
+        yield f"fires on plain reads such as {shown}{more}; {way_out} or add 'unless'"

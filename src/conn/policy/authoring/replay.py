@@ -1,0 +1,106 @@
+"""Judging past commands again, to see how often a policy interrupts and what an edit changes."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
+from typing import NamedTuple, cast
+
+from conn.analysis.context import Context, Syntax
+from conn.policy.judge import ISOLATION, judge
+from conn.policy.rules.model import Policy
+from conn.policy.verdict import Verdict
+
+_VERDICTS = ("allow", "confirm", "deny")
+
+
+class Outcome(NamedTuple):
+    verdict: Verdict
+    label: str | None
+    # It would only be asked about under this label, but shares its line with other commands.
+    not_alone: bool = False
+
+
+class Command(NamedTuple):
+    line: str
+    # None where the source does not say.
+    cwd: str | None = None
+    syntax: Syntax = "bash"
+    verified: bool = True
+    # What the policy of the day said, where the log shows that.
+    recorded: Outcome | None = None
+
+
+class Group(NamedTuple):
+    """The lines that share an outcome, or a change of outcome, each with its count."""
+
+    outcome: Outcome
+    lines: Counter[str]
+    before: Verdict | None = None
+
+
+def logged_commands(records: Iterable[Mapping[str, object]], *, human: bool) -> list[Command]:
+    """The agents' commands in audit records, and with `human` the person's too."""
+    actions = ("exec", "hook", "human_exec") if human else ("exec", "hook")
+    return [
+        Command(
+            line,
+            cwd if isinstance(cwd := record.get("cwd"), str) else None,
+            verified=record.get("verified") is not False,
+            recorded=_recorded(record),
+        )
+        for record in records
+        if record.get("action") in actions and isinstance(line := record.get("cmd"), str) and line
+    ]
+
+
+def _recorded(record: Mapping[str, object]) -> Outcome | None:
+    # A session allow or an environment review hides what the policy itself said.
+    hidden = record.get("decided_by") == "session_allow" or record.get("verified") is False
+    if hidden or record.get("verdict") not in _VERDICTS:
+        return None
+    label = record.get("label")
+    return Outcome(cast(Verdict, record["verdict"]), str(label) if label else None)
+
+
+def replay(commands: Sequence[Command], policy: Policy, here: Context) -> list[Outcome]:
+    """Each command's outcome against the files as they are now. Nothing is run."""
+    outcomes = {command: _outcome(command, policy, here) for command in set(commands)}
+    return [outcomes[command] for command in commands]
+
+
+def _outcome(command: Command, policy: Policy, here: Context) -> Outcome:
+    cwd = command.cwd or here.cwd
+    context = here._replace(
+        cwd=cwd, env={**here.env, "PWD": cwd}, syntax=command.syntax, verified=command.verified
+    )
+    judgement = judge(command.line, policy, context)
+    if judgement.label != ISOLATION:
+        return Outcome(judgement.verdict, judgement.label)
+    # The label to tune is that of the rule behind the denial.
+    lenient = copy(policy)
+    lenient.isolate_dangerous = False
+    return Outcome("deny", judge(command.line, lenient, context).label, not_alone=True)
+
+
+def prompts(commands: Sequence[Command], outcomes: Sequence[Outcome]) -> list[Group]:
+    """The commands that would be asked about or denied, by label, the commonest first."""
+    pairs = zip(commands, outcomes, strict=True)
+    return _grouped((now, None, command.line) for command, now in pairs if now.verdict != "allow")
+
+
+def changes(
+    commands: Sequence[Command], before: Sequence[Outcome | None], after: Sequence[Outcome]
+) -> list[Group]:
+    """The commands whose verdict differs, under the label that stops or stopped them."""
+    return _grouped(
+        (old._replace(verdict="allow") if new.verdict == "allow" else new, old.verdict, c.line)
+        for c, old, new in zip(commands, before, after, strict=True)
+        if old and old.verdict != new.verdict
+    )
+
+
+def _grouped(rows: Iterable[tuple[Outcome, Verdict | None, str]]) -> list[Group]:
+    groups: dict[tuple[Outcome, Verdict | None], Group] = {}
+    for outcome, before, line in rows:
+        groups.setdefault((outcome, before), Group(outcome, Counter(), before)).lines[line] += 1
+    return sorted(groups.values(), key=lambda group: -group.lines.total())

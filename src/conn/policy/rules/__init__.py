@@ -1,0 +1,1 @@
+"""The policy file: its format, its loading and reloading, and the packs."""

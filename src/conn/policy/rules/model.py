@@ -1,0 +1,100 @@
+"""A loaded policy."""
+
+from typing import NamedTuple
+
+from conn.policy.rules.regex import Regex
+from conn.policy.verdict import Verdict
+
+# What a rule's `effect` can name. All but the last three hold only when something would be lost.
+EFFECTS = (
+    "delete",
+    "recursive-delete",
+    "overwrite",
+    "recursive-permissions",
+    "discard",
+    "wipe",
+    "write-device",
+    "system-change",
+)
+
+
+class Rule(NamedTuple):
+    """Matches when all of its matchers hold and `unless` does not."""
+
+    verdict: Verdict
+    # Empty only in an `allow` rule.
+    label: str
+    # Where the rule is written, as "file:line".
+    source: str
+    # Names; one that ends in `*` is a prefix.
+    commands: tuple[str, ...] = ()
+    args: Regex | None = None
+    pattern: Regex | None = None
+    effects: tuple[str, ...] = ()
+    unless: Regex | None = None
+    advice: str | None = None
+    must_match: tuple[str, ...] = ()
+    must_not_match: tuple[str, ...] = ()
+    pack: str | None = None
+
+    @property
+    def matcher(self) -> str:
+        """What the rule matches, for people to read."""
+        parts = {
+            "command": ", ".join(self.commands),
+            "args": self.args and self.args.text,
+            "effect": ", ".join(self.effects),
+            "pattern": self.pattern and self.pattern.text,
+            "unless": self.unless and self.unless.text,
+        }
+        return "  ".join(f"{key}: {value}" for key, value in parts.items() if value)
+
+
+class Policy:
+    def __init__(
+        self,
+        path: str,
+        rules: tuple[Rule, ...],
+        protected: dict[str, str],
+        *,
+        default: Verdict = "allow",
+        opaque: Verdict = "confirm",
+        isolate_dangerous: bool = True,
+        require_intent: bool = True,
+        look_inside: bool = False,
+    ) -> None:
+        self.path = path
+        # In the order in which they are tried.
+        self.rules = rules
+        self.protected = tuple(protected)
+        # Where each protected glob is written, as "file:line".
+        self.protected_sources = protected
+        self.default = default
+        self.opaque = opaque
+        self.isolate_dangerous = isolate_dangerous
+        self.require_intent = require_intent
+        self.look_inside = look_inside
+
+        self._by_name: dict[str, list[int]] = {}
+        self._by_prefix: dict[str, list[int]] = {}
+        self._for_any: list[int] = []
+        for rank, rule in enumerate(rules):
+            for name in rule.commands:
+                index = self._by_prefix if name.endswith("*") else self._by_name
+                index.setdefault(name.removesuffix("*").lower(), []).append(rank)
+            if not rule.commands:
+                self._for_any.append(rank)
+        self._prefixes = tuple(self._by_prefix)
+
+    def rules_for(self, command: str | None) -> list[tuple[int, Rule]]:
+        """The rules that could match a command of this name, in order, each with its rank."""
+        ranks = self._for_any
+        if command is not None:
+            # On macOS, `RM` runs rm.
+            command = command.lower()
+            named = self._by_name.get(command, [])
+            if command.startswith(self._prefixes):
+                prefixes = [p for p in self._prefixes if command.startswith(p)]
+                named = named + [rank for p in prefixes for rank in self._by_prefix[p]]
+            ranks = sorted({*ranks, *named})
+        return [(rank, self.rules[rank]) for rank in ranks]

@@ -1,0 +1,152 @@
+"""`find` and `fd`: which paths they yield, and what they do to them."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from conn.tools.arguments import UNKNOWN, Arg, Options, Search, literal, readable, unknown
+
+_RUNS = ("-exec", "-execdir", "-ok", "-okdir")
+_WRITES = ("-fprint", "-fprint0", "-fprintf", "-fls")
+# What leaves a search as wide as the folder, with how many values each takes.
+_WIDE = {
+    "-type": 1, "-mindepth": 1, "-maxdepth": 1, "-depth": 0, "-xdev": 0, "-mount": 0, "-follow": 0,
+    "-print": 0, "-print0": 0, "-printf": 1, "-ls": 0, "-prune": 0, "-delete": 0, "-true": 0,
+    "-a": 0, "-and": 0, "(": 0, ")": 0, "-regextype": 1, "-noleaf": 0,
+}  # fmt: skip
+# Each command is judged for each folder.
+_MAX_ROOTS = 32
+_FD = """-e= --extension= -t= --type= -d= --max-depth= --min-depth= -E= --exclude= -S= --size= -j=
+    --changed-within= --changed-before= -o= --owner= -c= --color= --search-path="""
+
+
+class Find(NamedTuple):
+    # One for each folder that is searched.
+    found: list[Arg]
+    # Each with "{}" in it, and whether it runs in the folder of what was found.
+    commands: list[tuple[Sequence[Arg], bool]]
+    deletes: bool = False
+    only_empty: bool = False
+    outputs: Sequence[Arg] = ()
+
+
+class _Branch:
+    """The tests between one `-o` and the next."""
+
+    def __init__(self) -> None:
+        self.name: str | None = None
+        self.narrowed = self.prunes = self.acts = self.empty = self.has_acted = False
+
+
+def read_find(args: Sequence[Arg]) -> Find:
+    roots, at = _roots(args)
+    private = any(arg.written for arg in args)
+    branches = [_Branch()]
+    commands: list[tuple[Sequence[Arg], bool]] = []
+    outputs: list[Arg] = []
+    deletes = negated = False
+    # For each open parenthesis, whether it stands under a `!`.
+    groups = [False]
+    while at < len(args):
+        word, branch = args[at].value, branches[-1]
+        at += 1
+        branch.prunes |= word == "-prune"
+        branch.acts |= word in (*_RUNS, "-delete", "-print", "-print0")
+        deletes |= word == "-delete"
+        # A test that follows the action comes too late to narrow it.
+        branch.has_acted |= word in (*_RUNS, "-delete")
+        narrows = not (negated or groups[-1] or branch.has_acted)
+        if word in _RUNS:
+            end = _end_of_command(args, at)
+            commands.append((args[at:end], word.endswith("dir")))
+            at = end + 1
+        elif word in _WRITES:
+            outputs += args[at : at + 1]
+            at += 1
+        elif word in ("-o", "-or", ",") and not groups[-1]:
+            branches.append(_Branch())
+        elif word in ("-name", "-iname") and at < len(args):
+            if narrows and args[at].value != "*":
+                branch.name, branch.narrowed = args[at].value, True
+            at += 1
+        elif word == "(":
+            groups.append(negated or groups[-1])
+        elif word == ")" and len(groups) > 1:
+            groups.pop()
+        elif word in _WIDE:
+            at += _WIDE[word]
+        elif word.startswith("-") and word != "-not":
+            branch.narrowed |= narrows
+            branch.empty |= word == "-empty" and narrows
+        negated = word in ("!", "-not")
+    live = [branch for branch in branches if branch.acts or not branch.prunes] or branches
+    names = tuple(branch.name for branch in live if branch.name)
+    names = names if len(names) == len(live) else ()
+    narrowed = all(branch.narrowed for branch in live)
+    found = [_found(Search(root, names, narrowed), private) for root in roots]
+    return Find(found, commands, deletes, all(branch.empty for branch in live), outputs)
+
+
+def _roots(args: Sequence[Arg]) -> tuple[Sequence[Arg], int]:
+    start = 0
+    while start < len(args) and re.fullmatch(r"-[HLPEXdsx]+|-O\d|--", args[start].value):
+        start += 1
+    end = start
+    while end < len(args) and args[end].value[:1] not in ("-", "(", "!"):
+        end += 1
+    roots = [*args[start:end]] or [literal(".")]
+    if len(roots) > _MAX_ROOTS:
+        roots[_MAX_ROOTS:] = [unknown("more folders")]
+    return roots, end
+
+
+def _end_of_command(args: Sequence[Arg], start: int) -> int:
+    for at in range(start, len(args)):
+        if args[at].value == ";" or (args[at].value == "+" and args[at - 1].value == "{}"):
+            return at
+    return len(args)
+
+
+def _found(search: Search, private: bool) -> Arg:
+    root, rest = search.root, f"/**/{readable('|'.join(search.names)) or '*'}"
+    return Arg(
+        f"{root.value}/{UNKNOWN}",
+        root.text.rstrip("/") + rest,
+        f"{root.public}/**" if private else None,
+        search=search,
+    )
+
+
+def read_fd(args: Sequence[Arg]) -> Find:
+    runs = ("-x", "--exec", "-X", "--exec-batch")
+    at = next((at for at, arg in enumerate(args) if arg.value in runs), len(args))
+    options = Options(args[:at], _FD)
+    pattern = options.operands[0].value if options.operands else ""
+    names = tuple(f"*.{extension.value}" for extension in options.values("-e --extension"))
+    names = names or ((pattern.strip("^$").replace("\\.", "."),) if pattern.strip(".") else ())
+    roots = options.operands[1:] + options.values("--search-path") or [literal(".")]
+    command = [
+        arg._replace(value=re.sub(r"\{(/|//|\.|/\.)\}", UNKNOWN, arg.value))
+        for arg in args[at + 1 : _end_of_command(args, at + 1)]
+    ]
+    if command and not any("{}" in arg.value or not arg.known for arg in command):
+        command.append(literal("{}"))
+    private = any(arg.written for arg in args)
+    found = [_found(Search(root, names, bool(names)), private) for root in roots]
+    return Find(found, [(command, False)] if command else [])
+
+
+def filled(command: Sequence[Arg], placeholder: str, items: Sequence[Arg]) -> list[Arg]:
+    """`command` with the items in the place of `placeholder`."""
+    inside = items[0].value if len(items) == 1 and items[0].search is None else UNKNOWN
+    private = any(item.written for item in items)
+    result: list[Arg] = []
+    for arg in command:
+        if arg.value == placeholder:
+            result += items
+        elif placeholder in arg.value:
+            written = arg.public if private else arg.written
+            result.append(Arg(arg.value.replace(placeholder, inside), arg.text, written))
+        else:
+            result.append(arg)
+    return result
