@@ -6,7 +6,10 @@ import sys
 
 import pytest
 
+from tests.support.place import place, plain
 from tests.support.programs import CONN
+
+__all__ = ["place", "plain"]
 
 
 def check(place, *args, **options):
