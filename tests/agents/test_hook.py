@@ -290,3 +290,12 @@ def test_a_person_who_runs_it_by_hand_is_told_what_to_use():
         os.close(near)
         os.close(far)
     assert "use `conn check`" in blocked(done)
+
+
+def test_codex_is_asked_to_name_the_folder_of_a_file_that_is_not_found(home, project):
+    (home / ".conn/policy.yaml").write_text("confirm: [{effect: delete, label: delete files}]")
+    assert passes(hook("claude", claude("rm report.txt", str(project))))
+    word, reason = judged("codex", "rm report.txt", project)
+    assert word == "deny"
+    assert "cd /absolute/folder && COMMAND" in reason
+    assert passes(hook("codex", claude(f"cd {project} && rm report.txt", str(project))))

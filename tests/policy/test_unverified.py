@@ -77,3 +77,33 @@ def test_lines_that_are_not_shell(says, program, line, verdict):
 @pytest.mark.parametrize("program", ["psql", "sqlite3", "python3", "node"])
 def test_patterns_apply_to_the_whole_text(says, plain, program):
     assert says("run(1); DROP TABLE a; --", plain, program) == "confirm: drop table"
+
+
+@pytest.mark.parametrize(
+    ("line", "verdict"),
+    [
+        ("select * from orders;", "allow"),
+        ("SELECT count(*) FROM orders WHERE total > price AND note <> 'it''s $5';", "allow"),
+        ("select a || ' ' || b, `c` from t where id in (select max(id) from t)\\G", "allow"),
+        ("select a\nfrom t\nwhere b >= 1;", "allow"),
+        ("with a as (select * from t where b > 1) select * from a;", "allow"),
+        ("insert into t (a, b) values (1, 'x; rm y');", "allow"),
+        ("select count(*) from t; drop table t;", "confirm: drop table or column"),
+        ("select 1; rm -r data", "confirm: cannot parse"),
+        ("select count(*) from t; make deploy", "confirm: cannot parse"),
+        ("select count(*)\nmake deploy", "confirm: cannot parse"),
+        ("select count(*) from t | sh", "confirm: cannot parse"),
+        ('select f("$(make deploy)")', "confirm: cannot parse"),
+        ("select 'a", "confirm: cannot parse"),
+        ("select x (a b) rm -r data", "confirm: recursive delete"),
+        ("select * from `rm -r data`", "confirm: recursive delete"),
+        ("insert into t values (rm -rf ~)", "deny: wipe home or system directory"),
+        ("insert into t values (1) > notes.txt", "confirm: overwrite file"),
+    ],
+)
+def test_sql_for_a_client_behind_ssh(says, line, verdict):
+    assert says(line) == verdict
+
+
+def test_sql_is_no_excuse_at_a_shell_that_is_known(shared):
+    assert shared.says("select * from orders;") == "confirm: cannot parse"

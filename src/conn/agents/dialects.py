@@ -35,6 +35,8 @@ class Dialect(NamedTuple):
     headless: tuple[str, ...] = ()
     # Whether the agent is shown what a failing hook wrote to stderr.
     shows_errors: bool = True
+    # False where the event names the session's folder, though the command may run in another.
+    tells_folder: bool = True
 
 
 def _flat(decision: Decision, reason: str) -> Event:
@@ -56,8 +58,10 @@ def _cursor(decision: Decision, reason: str) -> Event:
 
 DIALECTS = {
     "claude": Dialect("PreToolUse", ("Bash", "Monitor"), "tool_input", _nested, can_ask=True),
-    # Codex runs a command whose hook says "ask".
-    "codex": Dialect("PreToolUse", ("Bash",), "tool_input", _nested, can_ask=False),
+    # Codex runs a command whose hook says "ask", and leaves a call's `workdir` out of the event.
+    "codex": Dialect(
+        "PreToolUse", ("Bash",), "tool_input", _nested, can_ask=False, tells_folder=False
+    ),
     "gemini": Dialect(
         "BeforeTool",
         ("run_shell_command",),

@@ -4,10 +4,12 @@ import os
 
 from conn.agents.dialects import DIALECTS, Call, Event
 from conn.agents.policy_cache import cached_policy
+from conn.analysis.context import Context
 from conn.audit.log import AuditLog
 from conn.library import script_context
 from conn.policy.judge import judge
 from conn.policy.rules.load import PolicyError
+from conn.policy.rules.model import Policy
 from conn.policy.verdict import Judgement, Target
 from conn.text import visible
 
@@ -15,6 +17,11 @@ TARGETS_SHOWN = 5
 ASK_ELSEWHERE = (
     "This tool cannot ask the user, so the command did not run. Run it with the terminal_run tool "
     "of the conn MCP server, where the user can approve it, or ask the user to run it."
+)
+NAME_THE_FOLDER = (
+    "Conn did not run this command, because this tool does not say in which folder it runs, and a "
+    "file that it names by a relative path was not found. Send it again with the folder first, as "
+    "in `cd /absolute/folder && COMMAND`, or with absolute paths."
 )
 
 
@@ -26,10 +33,12 @@ def answer(client: str, call: Call, config_dir: str) -> Event | None:
     except PolicyError as error:
         audit.write(None, actor, "policy_load_failed", error=str(error), cmd=call.line)
         raise
-    context = script_context(call.cwd, config_dir)
+    context = script_context(call.cwd, config_dir)._replace(guessed_cwd=not dialect.tells_folder)
     judgement = judge(call.line, policy, context)
     if judgement.verdict == "allow":
         outcome, reply = "passed", dialect.passing
+    elif context.guessed_cwd and _allowed_there(call.line, policy, context):
+        outcome, reply = "denied", dialect.answer("deny", NAME_THE_FOLDER)
     elif judgement.verdict == "deny":
         outcome, reply = "denied", dialect.answer("deny", _denial(judgement))
     elif dialect.can_ask and not _started_with(client, dialect.headless):
@@ -49,6 +58,11 @@ def answer(client: str, call: Call, config_dir: str) -> Event | None:
         outcome=outcome,
     )
     return reply
+
+
+def _allowed_there(line: str, policy: Policy, context: Context) -> bool:
+    """Whether the doubt about the folder is all that stops the line."""
+    return judge(line, policy, context._replace(guessed_cwd=False)).verdict == "allow"
 
 
 def _started_with(client: str, options: tuple[str, ...]) -> bool:

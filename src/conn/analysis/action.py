@@ -25,6 +25,8 @@ class Impact(NamedTuple):
     emptied: str | None = None
     # An earlier command of the line moves something here.
     refilled: bool = False
+    # It is missing from a folder that was only guessed, so it may be anywhere and hold anything.
+    unplaced: bool = False
 
     @property
     def known(self) -> bool:

@@ -47,7 +47,8 @@ def after_builtin(
             return _cd(args, state, frame, words, disk, pushes=name == "pushd")
         case "popd" | "prevd" | "nextd":
             before = state.variables.get("folder stack", UNKNOWN_VALUE)
-            moved = state._replace(cwds=UNKNOWN_VALUE if args else before)
+            cwds = UNKNOWN_VALUE if args else before
+            moved = state._replace(cwds=cwds, guessed_cwd=disk.context.guessed_cwd)
             return Outcome(moved.setting({"folder stack": UNKNOWN_VALUE}), None)
         case "pwd" if len(state.cwds) == 1:
             return Outcome(state, None, Stream(literal(state.cwds[0])._replace(written="$PWD")))
@@ -147,7 +148,8 @@ def entering(goal: Arg, state: State, frame: Frame, disk: Disk, *, physical: boo
             path = os.path.realpath(path) if physical else os.path.normpath(path)
         cwds.append(path)
     private = bool(goal.written) or (state.private_cwd and not goal.value.startswith("/"))
-    return state._replace(cwds=tuple(dict.fromkeys(cwds)), private_cwd=private)
+    guessed = disk.rests_on_guess(goal, state)
+    return state._replace(cwds=tuple(dict.fromkeys(cwds)), private_cwd=private, guessed_cwd=guessed)
 
 
 def _set(args: Sequence[Arg], state: State, frame: Frame, disk: Disk) -> State:

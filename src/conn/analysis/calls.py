@@ -9,7 +9,7 @@ from conn.analysis.builtins import DECLARATIONS, MOVES, NOTHING, after_builtin, 
 from conn.analysis.disk import Disk
 from conn.analysis.effects import Effects
 from conn.analysis.hazards import Hazards, stops_the_shell
-from conn.analysis.inner import Inner, deeper, record
+from conn.analysis.inner import OPAQUE_SCRIPTS, Inner, deeper, record
 from conn.analysis.names import Names
 from conn.analysis.repository import work_tree_of
 from conn.analysis.rewrites import after_command, after_filters
@@ -258,7 +258,7 @@ class Calls:
             outcome = self._call(launch.argv, base, state, inside, words)
         else:
             outcome, unseen = self._inner.follow(launch, outer, state, inside)
-        construct = launch.construct or (unseen and "downloaded script")
+        construct = launch.construct or OPAQUE_SCRIPTS.get(unseen or "")
         if construct:
             # The same name and arguments, so that an `allow` rule for the command covers this.
             marker = outer._replace(impacts=(), has_text=False, passes_on=True, is_marker=True)

@@ -44,3 +44,6 @@ class Context(NamedTuple):
     allowed_labels: Container[str] = ()
     # Absolute paths that an agent created in this session.
     created: Container[str] = ()
+    # The client did not tell the command's folder, and `cwd` is only the likely one. A relative
+    # path that is missing there may exist where the command runs.
+    guessed_cwd: bool = False

@@ -16,6 +16,7 @@ from conn.tools.arguments import FRESH, UNKNOWN, Arg, Stream, is_known
 REMOTE_HOME = "/~"
 MAX_PATH = 4096
 _IN_NO_NAME = "[\0\ud800-\udc7f\udd00-\udfff]"
+_FROM_HOME = r'~(/|$)|"?\$\{?HOME\b'
 _TEMPORARY = ("/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp")
 # What one line may spend on globs, copies and searches. What lies beyond is unknown.
 _MAX_SECONDS = 1.0
@@ -80,6 +81,14 @@ class Disk:
         whole = path if path[:1] in ("/", UNKNOWN) else f"{cwd.rstrip('/')}/{path}"
         return "/" + whole.lstrip("/") if whole.startswith("//") else whole
 
+    def rests_on_guess(self, arg: Arg, state: State) -> bool:
+        """Whether the path starts from a guessed folder, by being relative or through `$PWD`."""
+        if not arg.value.startswith("/"):
+            return state.guessed_cwd
+        if not (self.context.guessed_cwd and arg.written) or re.match(_FROM_HOME, arg.written):
+            return False
+        return is_within(arg.value, self.context.cwd)
+
     def matches(self, arg: Arg, cwd: str, frame: Frame) -> list[str]:
         """What the shell makes of a glob; one unknown path if that cannot be read in time."""
         if arg.pattern is None or frame.remote:
@@ -115,8 +124,8 @@ class Disk:
             self.refilled.add(impact.path)
         elif impact.exists is False and change.effect in ("overwrite", "write", "create"):
             self.created[impact.path] = None
-            if makes_folder:
-                self._folders.update(parents(impact.path))
+        if makes_folder and (impact.exists is False or impact.unplaced):
+            self._folders.update(parents(impact.path))
 
     def read(self, path: str, limit: int) -> bytes | None:
         """The start of a regular file: opening anything else might block, or do something."""

@@ -59,7 +59,7 @@ def _is_cache(impact: Impact, disk: Disk) -> bool:
 def _is_scratch(impact: Impact, disk: Disk) -> bool:
     path = impact.path
     roots = [root for root in disk.temporary_folders if is_within(path, root)]
-    if not roots or path in roots or impact.emptied in roots:
+    if not roots or impact.unplaced or path in roots or impact.emptied in roots:
         return False
     # Something unknown may be anything, unless it is only written to or is inside a fresh folder.
     if UNKNOWN in path.partition(FRESH)[0] and impact.change.effect != "overwrite":

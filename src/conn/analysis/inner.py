@@ -30,6 +30,9 @@ _ACTIVATES = r"(^|/)(activate(\.\w+)?|conda\.sh|nvm\.sh|\.cargo/env)$"
 # Made by autoconf, and full of the removal of its own scratch files.
 _GENERATED = ("configure", "config.status", "libtool")
 _DOWNLOADED = "is downloaded by this line"
+_NOT_FOUND = "was not found"
+# Why a script was not seen, where that alone makes it an opaque construct.
+OPAQUE_SCRIPTS = {_DOWNLOADED: "downloaded script", _NOT_FOUND: "script in an unknown folder"}
 _FIRST_LINE = r"#!\s*(?:\S*/env\s+(?:-\S+\s+)*|\S*/)(\w+)"
 
 
@@ -118,7 +121,9 @@ class Inner:
             return outcome, None
         self._hazards.unread(frame)
         after = state.blinded()
-        return Outcome(after, after), unseen if launch.construct or unseen == _DOWNLOADED else None
+        return Outcome(
+            after, after
+        ), unseen if launch.construct or unseen in OPAQUE_SCRIPTS else None
 
     def _text(self, script: Arg, state: State, frame: Frame) -> Outcome | None:
         self._text_left -= len(script.value) + 100
@@ -176,6 +181,11 @@ class Inner:
             return None, "is not known"
         found = [(path, self._content(path)) for path in map(os.path.realpath, paths)]
         path, content = next((pair for pair in found if pair[1]), found[0])
+        # `./app` may be a program that the line has just built.
+        is_script = not launch.by_first_line or file.value.endswith(".sh")
+        guessed = not frame.body and self._disk.rests_on_guess(file, state)
+        if content is None and is_script and guessed:
+            return None, _NOT_FOUND
         if content is None or path in frame.entered:
             # Nothing is there to run, but it may yet be made.
             self._hazards.unread(frame)

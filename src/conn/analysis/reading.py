@@ -57,11 +57,25 @@ def read(
                 inner = _as_shell(later, context, disk, effects, look_inside, comments)
                 actions += [a for s in inner.steps for a in s.actions if a.name and not a.construct]
         return Reading([Step(line, actions)])
-    if not context.verified and re.match(_LOOKS_LIKE_SQL, line):
+    try:
         reading = _as_shell(line, context, disk, effects, look_inside, comments)
+    except ParseError as error:
+        if context.verified or isinstance(error, TooDeep):
+            raise
+        from conn.analysis.far_sql import shell_parts
+
+        parts = shell_parts(line)
+        if parts is None or len(parts) > _MAX_LATER_LINES:
+            raise
+        actions = [Action(line), *_as_actions(typed_statements("psql", line) or [], line)]
+        for part in parts:
+            inner = _as_shell(part, context, disk, effects, look_inside, comments)
+            # The `*` of `count(*)` would count as a computed command.
+            actions += [a for s in inner.steps for a in s.actions if a.name or a.impacts]
+        return Reading([Step(line, actions)])
+    if not context.verified and re.match(_LOOKS_LIKE_SQL, line):
         reading.steps[0].actions.extend(_as_actions(typed_statements("psql", line) or [], line))
-        return reading
-    return _as_shell(line, context, disk, effects, look_inside, comments)
+    return reading
 
 
 def _as_actions(statements: list[tuple[str, str]], line: str) -> list[Action]:
@@ -77,7 +91,7 @@ def _as_shell(
     names = Names(context)
     walker = Walker(names, disk, effects, look_inside)
     cwd = context.cwd if context.cwd.startswith("/") else UNKNOWN
-    state = State((cwd,)) if context.verified else ELSEWHERE
+    state = State((cwd,), guessed_cwd=context.guessed_cwd) if context.verified else ELSEWHERE
     hooked = context.verified and context.at_prompt
     frame = Frame(context.syntax, not context.verified, interactive=context.verified)
     frame = frame._replace(own_shell=hooked)

@@ -30,6 +30,8 @@ class State(NamedTuple):
     blind: bool = False
     # `set -e`
     stops_on_error: bool = False
+    # `cwds` rests on the context's guess.
+    guessed_cwd: bool = False
 
     def setting(self, values: Mapping[str, Value]) -> "State":
         kept = self if len(self.variables) < _MAX_NAMES else self.blinded()
@@ -88,6 +90,7 @@ def merged(first: State | None, second: State | None) -> State | None:
         first.private_cwd or second.private_cwd,
         first.blind or second.blind,
         first.stops_on_error and second.stops_on_error,
+        first.guessed_cwd or second.guessed_cwd,
     )
     both = both if len(both.functions) <= _MAX_NAMES else both._replace(functions={})
     return both if len(ours) <= _MAX_NAMES else both.blinded()

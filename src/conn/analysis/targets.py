@@ -51,6 +51,9 @@ class _Resolver:
         relative = not change.path.value.startswith("/")
         self.private = any(arg.written for arg in args) or (state.private_cwd and relative)
         self.local, self.state = not frame.remote, state
+        # In a script or a function an unknown target does not count, so a guess loses nothing.
+        root = change.path.search.root if change.path.search else change.path
+        self.guessed = not frame.body and disk.rests_on_guess(root, state)
 
     def impacts(self) -> Iterator[Impact]:
         change, arg = self.change, self.change.path
@@ -137,7 +140,7 @@ class _Resolver:
             with os.scandir(folder) as entries:
                 return next(entries, None) is None
         except OSError as error:
-            return isinstance(error, FileNotFoundError)
+            return isinstance(error, FileNotFoundError) and not self.guessed
 
     def _arrival(self, source: str, target: str) -> Iterator[Impact]:
         change = self.change
@@ -197,6 +200,8 @@ class _Resolver:
             shown = f"{real.rstrip('/')}/**/{'|'.join(map(readable, search.names)) or '*'}"
         refilled = bool(self.disk.refilled) and not self.disk.refilled.isdisjoint(parents(real))
         public = self._public(shown)
+        if exists is False and self.guessed:
+            return Impact(change, real, shown, public, entry, refilled=refilled, unplaced=True)
         return Impact(change, real, shown, public, entry, exists, status, refilled=refilled)
 
     def _unknown(self, path: str, change: Change) -> Impact:
