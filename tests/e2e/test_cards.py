@@ -1,7 +1,10 @@
 """The approval card, and the keys that decide it."""
 
+import contextlib
+
 import pytest
 
+from conn.protocol.messages import CallError
 from tests.support.agents import refused
 
 
@@ -36,12 +39,13 @@ def test_a_card_reads_in_the_order_of_the_specification_and_leaves_no_trace(worl
     assert ([terminal.screen.cells(row) for row in range(23)], terminal.screen.cursor) == before
 
 
-def test_a_reason_reaches_the_agent_and_not_the_shell(session, old):
+def test_a_reason_reaches_the_agent_and_the_log_and_not_the_shell(world, session, old):
     agent = session.agent()
     pending = agent.propose("rm -r old")
     session.terminal.answer("r")
     session.terminal.type("really, move itt\x7f instead\r")
     assert agent.wait(pending)["reason"] == "the user refused: really, move it instead"
+    assert world.log("exec")[0]["reason"] == "the user refused: really, move it instead"
     assert old.exists() and agent.screen() == "here$"
 
 
@@ -118,10 +122,46 @@ def test_an_approval_is_void_when_the_target_was_swapped(world, session, old):
     precious = world.write("precious/file").parent
     old.rename(world.work / "elsewhere")
     precious.rename(old)
-    session.decide()
+    told = session.decide()
     result = agent.wait(pending)
     assert result["status"] == "cancelled" and "target changed" in result["reason"]
+    assert told == {"outcome": "cancelled", "reason": result["reason"]}
     assert agent.run("ls old")["output"] == "file"
+
+
+def test_a_card_whose_target_has_grown_is_shown_anew_and_asks_again(world, session, old):
+    agent, terminal = session.agent(), session.terminal
+    pending = agent.propose("rm -r old")
+    terminal.shows("1 entry")
+    for number in range(9):
+        world.write(f"old/{number}")
+    terminal.shows("10 entries")
+    assert "has changed" in terminal.text
+    seen = session.card()["revision"]
+    with refused("card_changed"):
+        session.decide(revision=0)
+
+    for number in range(490):
+        world.write(f"old/more-{number}")
+    # The approval comes before the next count, or just after it.
+    with contextlib.suppress(CallError):
+        assert session.decide(revision=seen)["outcome"] == "asked_again"
+    terminal.shows("500 entries")
+    assert old.exists() and agent.wait(pending, wait_seconds=0)["status"] == "pending"
+    terminal.answer("y")
+    assert agent.wait(pending)["exit_code"] == 0 and not old.exists()
+
+
+def test_an_admission_card_follows_the_mode(world):
+    session = world.start("--mode", "observe", admit="ask")
+    call = session.agent().later("snapshot")
+    session.terminal.shows("could read this terminal.")
+    session.owner("set_mode", mode="autopilot")
+    session.terminal.shows("run the")
+    with refused("card_changed"):
+        session.decide(revision=0)
+    assert session.decide(revision=1)["outcome"] == "ran"
+    assert call.result()["mode"] == "autopilot"
 
 
 def test_an_approval_cannot_lift_a_deny_that_came_meanwhile(world, session, old):

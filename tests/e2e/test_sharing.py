@@ -7,6 +7,7 @@ import pytest
 from conn.host import agent_operations, owner_operations  # noqa: F401
 from conn.host.server import OPERATIONS
 from tests.support.agents import refused
+from tests.support.programs import need
 
 
 @pytest.fixture
@@ -185,7 +186,34 @@ def test_ending_privacy_offers_to_clear_the_screen_and_the_scrollback(world):
     terminal.type("y")
     terminal.hides("secret")
     assert "secret" not in terminal.history
-    assert terminal.rows[0] == session.agent().screen() == "here$"
+    assert terminal.rows[0] == "here$"
+
+
+@pytest.mark.parametrize("clear", [None, False, True])
+def test_the_consoles_screen_holds_no_more_of_privacy_than_an_agents(world, clear):
+    session = world.start()
+    terminal = session.terminal
+    session.owner("set_privacy", on=True)
+    terminal.type("echo secret-one\recho secret-two")
+    terminal.until(lambda: terminal.cursor_line == "here$ echo secret-two")
+    session.owner("set_privacy", on=False, clear=clear)
+    assert "secret" not in json.dumps([session.owner("screen"), session.agent().screen()])
+    terminal.type("\x15echo later\r")
+    session.until(lambda: "later" in json.dumps(session.owner("screen")))
+
+
+def test_clearing_reaches_the_screen_under_a_full_screen_program(world):
+    session = world.start()
+    terminal = session.terminal
+    session.owner("set_privacy", on=True)
+    terminal.type(f"echo secret; {need('vim')} -u NONE -i NONE\r")
+    terminal.until(lambda: terminal.screen.alternate and "~" in terminal.rows)
+    session.owner("set_privacy", on=False, clear=True)
+    terminal.type(":q\r")
+    session.at_prompt()
+    terminal.until(lambda: terminal.cursor_line == "here$ ")
+    assert "secret" not in terminal.text + terminal.history + json.dumps(session.owner("screen"))
+    assert "main" in terminal.rows[-1]
 
 
 def test_a_line_left_from_privacy_is_not_redrawn_for_an_agent(world):

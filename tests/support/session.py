@@ -48,7 +48,7 @@ class Session:
 
     def decide(self, decision="approve", **args):
         """Answer the card as the console does."""
-        self.owner("decide", id=self.card()["id"], decision=decision, **args)
+        return self.owner("decide", id=self.card()["id"], decision=decision, **args)
 
     def agent(self, name="tester"):
         return self.world.keep(SocketAgent(self.world.config, self.name, name))

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Protocol
 
 from conn.control.access import Access, Agent, Mode, Standing
+from conn.control.drift import has_drifted
 from conn.control.lease import HUMAN_HOLD_SECONDS, LEASE_SECONDS, Lease
 from conn.control.reduction import REDUCTION_SECONDS, End, Reduction
 from conn.control.refusal import Refusal
@@ -168,6 +169,18 @@ class Control:
             self.move(request, Event.ALLOW, "reduction")
         else:
             self.move(request, Event.ASK)
+
+    def surveyed(self, request: Request, judgement: Judgement) -> None:
+        """The targets were looked at again. If they have changed much, the card is shown anew."""
+        assert request.judgement
+        if request.open and has_drifted(request.judgement, judgement):
+            request.judgement = judgement
+            self.revise(request)
+
+    def revise(self, request: Request) -> None:
+        request.revision += 1
+        request.decided_by = None
+        self.move(request, Event.REVISE)
 
     def may_enter(self, request: Request, line: Line, judgement: Judgement) -> bool:
         """The last check, on the line and the judgement as they are now. If not, it is closed."""

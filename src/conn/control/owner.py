@@ -17,7 +17,10 @@ class Owner:
         self._control = control
         self._access = control.access
 
-    def decide(self, request_id: str, decision: Decision, reason: str = "") -> None:
+    def decide(
+        self, request_id: str, decision: Decision, reason: str = "", revision: int | None = None
+    ) -> Request:
+        """`revision` is that of the card as the person saw it."""
         control = self._control
         control.tick()
         request = control.requests.get(request_id)
@@ -25,7 +28,9 @@ class Owner:
             raise Refusal("already_decided", "that card is no longer waiting")
         if decision == "refuse":
             self._refuse(request, reason)
-            return
+            return request
+        if revision not in (None, request.revision):
+            raise Refusal("card_changed", "that card has just changed; read it again")
         if decision == "allow_label":
             if not (label := request.allowable_label):
                 raise Refusal("not_allowable", "this card can only be approved once or refused")
@@ -36,12 +41,16 @@ class Owner:
             control.set_standing(request.agent, Standing.ADMITTED, "human")
         if request.kind is not Kind.COMMAND:
             control.move(request, Event.CARRY_OUT)
+        return request
 
     def set_mode(self, mode: Mode) -> None:
         if mode is not self._access.mode:
             self._access.mode = mode
             self._note("mode_changed", mode=mode.value)
             self._control.end_lease("the user changed the mode")
+            # Only admissions are left, and their cards say what the mode would let an agent do.
+            for request in self._control.pending:
+                self._control.revise(request)
 
     def set_privacy(self, on: bool) -> None:
         if on != self._access.private:

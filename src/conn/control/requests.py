@@ -33,6 +33,8 @@ class Event(Enum):
     ASK = auto()
     DENY = auto()
     APPROVE = auto()
+    # What the card says has changed.
+    REVISE = auto()
     REFUSE = auto()
     EXPIRE = auto()
     CANCEL = auto()
@@ -46,6 +48,8 @@ NEXT = {
     (State.CHECKING, Event.ASK): State.PENDING,
     (State.PENDING, Event.APPROVE): State.APPROVED,
     (State.PENDING, Event.REFUSE): State.REFUSED,
+    (State.PENDING, Event.REVISE): State.PENDING,
+    (State.APPROVED, Event.REVISE): State.PENDING,
     (State.APPROVED, Event.CARRY_OUT): State.CARRIED_OUT,
     **{(state, Event.DENY): State.DENIED for state in OPEN},
     **{(state, Event.EXPIRE): State.EXPIRED for state in OPEN},
@@ -95,6 +99,8 @@ class Request:
     grant: str | None = None
     decided_by: str | None = None
     reason: str | None = None
+    # How often its card has changed. An approval is for one revision.
+    revision: int = 0
 
     @property
     def open(self) -> bool:

@@ -6,6 +6,7 @@ from conn.host.drawing import FRAME, Row, Span, box, fit, key_hints, row_width, 
 from conn.protocol.messages import Message
 
 _GUTTER = 9
+_CHANGED = "This card has changed. Read it again."
 _VERDICT_STYLES = {"allow": "green", "confirm": "yellow", "deny": "red"}
 _YES = {"admission": "admit", "handover": "hand over", "proposal": "commit", "command": "approve"}
 
@@ -13,7 +14,12 @@ _YES = {"admission": "admit", "handover": "hand over", "proposal": "commit", "co
 class Card:
     def __init__(self, view: Message, width: int) -> None:
         self.view, self.width = view, width
-        self._sections = [rows for rows in _sections(view, width - FRAME) if rows]
+        changed = [Span(_CHANGED, "bold yellow")] if view["revision"] else None
+        sections = [
+            wrap(changed, width - FRAME) if changed else [],
+            *_sections(view, width - FRAME),
+        ]
+        self._sections = [rows for rows in sections if rows]
 
     @property
     def colour(self) -> str:

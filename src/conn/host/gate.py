@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 MAX_INTENT = 1000
 READ_SECONDS = 1.0
+RESURVEY_SECONDS = 2
 _ECHO_SECONDS = 0.1
 _KEY_BYTES = {"ENTER": b"\r", "ESC": b"\x1b"}
 
@@ -148,15 +149,22 @@ class Gate:
     async def _decide(self, command: Command, shell: AskedShell | None) -> None:
         session, request = self._session, command.request
         judgement = await session.judging.judge(command.line, shell, request.allows)
+        bare = judgement
         reviewed = judgement.verdict == "confirm" or session.control.access.mode is Mode.COPILOT
         if reviewed:
-            judgement = await session.judging.with_facts(judgement, command.line, shell)
+            judgement = await session.judging.with_facts(bare, command.line, shell)
         if shell:
             shell.closed = True
         if shell and judgement.verdict != "deny":
             request.wrapped = wrapped(command.line.text, judgement, session.foreground.syntax)
         session.control.judged(request, judgement)
-        await session.changes.until(lambda: request.state is not State.PENDING, poll=60)
+        while request.state is State.PENDING:
+            await session.changes.until(
+                lambda: request.state is not State.PENDING, RESURVEY_SECONDS, poll=60
+            )
+            if reviewed and request.open:
+                now = await session.judging.with_facts(bare, command.line, shell)
+                session.control.surveyed(request, now)
 
     async def _recheck_and_enter(self, command: Command, earlier: AskedShell | None) -> None:
         session, request = self._session, command.request
@@ -272,4 +280,4 @@ def _record(request: Request, outcome: State) -> dict[str, object]:
         "connection": request.agent.id,
         "cwd": request.line.place.cwd,
         "verified": request.line.place.verified,
-    }
+    } | ({"reason": request.reason} if request.reason else {})

@@ -115,7 +115,10 @@ class Interface:
 
     def _card_rows(self, request: Request, width: int, height: int) -> list[Row]:
         card = self.card
-        if card is None or card.view["id"] != request.id:
+        if card is None or (card.view["id"], card.view["revision"]) != (
+            request.id,
+            request.revision,
+        ):
             self.arming.card_shown()
             self._session.loop.call_later(self.arming.armed_in + 0.005, self.draw)
             card = None

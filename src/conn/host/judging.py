@@ -138,7 +138,7 @@ class Judging:
             return await self._within(FACTS_SECONDS, with_facts, judgement, context) or judgement
         except Exception:
             traceback.print_exc()
-            return _FAILED
+            return judgement
 
     async def _without_look_ups(self, line: Line) -> Judgement:
         policy = self._session.policy.policy

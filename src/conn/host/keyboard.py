@@ -141,7 +141,7 @@ class Keyboard:
         ui.arming.used(key)
         try:
             if key in _DECISIONS:
-                session.owner.decide(card.view["id"], _DECISIONS[key])
+                session.owner.decide(card.view["id"], _DECISIONS[key], "", card.view["revision"])
             elif key == "r":
                 ui.panel = Reason(session, card.view)
             elif key == "e":

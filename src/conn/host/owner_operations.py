@@ -8,11 +8,15 @@ import os
 from conn.control.access import Mode
 from conn.control.owner import Decision
 from conn.control.refusal import Refusal
+from conn.control.requests import State
 from conn.host import views
 from conn.host.attachment import Attachment, Preferences
 from conn.host.dialogs import MAX_REASON
+from conn.host.gate import READ_SECONDS
+from conn.host.results import NOT_READ
 from conn.host.server import Caller, operation
 from conn.protocol.messages import Message, encode
+from conn.text import visible
 
 LONG_POLL_SECONDS = 25
 _FRAME_SECONDS = 0.1
@@ -52,7 +56,7 @@ async def watch(caller: Caller, since: str = "") -> Message:
     session = caller.session
 
     def version() -> str:
-        shown = [views.status(session), [request.id for request in session.control.pending]]
+        shown = [views.status(session), [(r.id, r.revision) for r in session.control.pending]]
         return hashlib.sha256(encode({"shown": shown})).hexdigest()[:16]
 
     await session.changes.until(lambda: version() != since, LONG_POLL_SECONDS, poll=0.5)
@@ -80,8 +84,24 @@ def policy(caller: Caller) -> Message:
 
 
 @operation()
-def decide(caller: Caller, id: str, decision: Decision, reason: str = "") -> None:
-    caller.session.owner.decide(id, decision, " ".join(reason.split())[:MAX_REASON])
+async def decide(
+    caller: Caller, id: str, decision: Decision, reason: str = "", revision: int | None = None
+) -> Message:
+    """Answer a card, and tell what came of it: an approved line is checked again before it runs."""
+    session = caller.session
+    request = session.owner.decide(id, decision, " ".join(reason.split())[:MAX_REASON], revision)
+    command = session.jobs.commands.get(id)
+    await session.changes.until(lambda: request.state is not State.APPROVED)
+    if request.state is State.PENDING:
+        return {"outcome": "asked_again", "reason": "its targets have changed"}
+    if command and request.state is State.CARRIED_OUT and not command.line.place.verified:
+        await session.changes.until(
+            lambda: command.over or (command.output.received and not session.pty.unread),
+            READ_SECONDS + 0.2,
+        )
+        if command.unread == "all":
+            return {"outcome": "cancelled", "reason": NOT_READ}
+    return {"outcome": request.state.value, "reason": request.reason and visible(request.reason)}
 
 
 @operation()

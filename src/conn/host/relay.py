@@ -15,6 +15,7 @@ from conn.terminal.pty import Pty
 from conn.terminal.reading import cursor_line
 from conn.terminal.screen import Screen
 
+_CLEAR = b"\x1b[0m\x1b[H\x1b[2J\x1b[3J"
 _ECHOES = frozenset(bytes([code]) for code in range(0x20, 0x7F))
 
 
@@ -129,9 +130,17 @@ class Relay:
         return True
 
     def wipe(self) -> None:
-        """Clear the screen and the scrollback, keeping the line that is being edited."""
-        kept = [] if self.screen.alternate else cursor_line(self.screen).before
-        self._show(b"\x1b[H\x1b[2J\x1b[3J" + paint.styled(kept, trim=False))
+        """Clear both screens and the scrollback, keeping the line that is being edited."""
+        screen = self.screen
+        if screen.alternate:
+            back = paint.move(*screen.cursor) + screen.pen()
+            self._show(_CLEAR + b"\x1b[?1049l" + _CLEAR + b"\x1b[?1049h" + back)
+            return
+        kept, veiled = cursor_line(screen).before, self._veil is not None
+        self._show(_CLEAR + paint.styled(kept, trim=False))
+        if veiled:
+            # The kept line may have been typed or printed under Privacy.
+            self.veil()
 
     def veil(self) -> None:
         """Keep all that is on the screen now from agents, for as long as any of it is there."""

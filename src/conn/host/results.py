@@ -17,6 +17,7 @@ PAGE_CHARACTERS = 30_000
 # seems to want input, and where there was no prompt to go by.
 _AT_PROMPT, _AT_QUESTION, _WITHOUT_PROMPT = 0.05, 0.7, 1.2
 _DECIDING = (State.CHECKING, State.APPROVED)
+NOT_READ = "the program in front was not reading, so the line was taken back"
 _WAIT = "call terminal_wait with this id"
 
 
@@ -107,8 +108,7 @@ def _progress(session: "Session", command: Command) -> Message:
         reason = "the program stopped reading in the middle of this text, so the rest was dropped"
         return {"status": "sent", "reason": reason}
     if command.unread == "all":
-        reason = "the program in front was not reading, so the line was taken back"
-        return {"status": "cancelled", "reason": reason}
+        return {"status": "cancelled", "reason": NOT_READ}
     if command.line.place.verified and command.over:
         if command.exit_code is not None:
             return {"status": "finished", "reason": _about_subshell(command)}

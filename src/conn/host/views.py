@@ -3,6 +3,7 @@
 import asyncio
 import math
 import os
+import time
 from typing import TYPE_CHECKING
 
 from conn.control.access import Agent, Mode
@@ -84,11 +85,12 @@ def screen_text(session: "Session") -> list[str]:
 
 
 async def styled_screen(session: "Session") -> Message:
-    """The screen in colour for the owner, as rows of `[text, style]` runs.
+    """The screen as agents may see it, in colour for the console, as rows of `[text, style]` runs.
 
     Keys and output pass between its rows. If that tears the picture, `version` is already old.
     """
-    screen, access, version = session.relay.screen, session.control.access, session.relay.version
+    screen, version = session.relay.shared_screen(), session.relay.version
+    access = session.control.access
     rows: list[list[list[object]]] = []
     while len(rows) < screen.rows and not access.private:
         rows.append([_run(text, style) for text, style in paint.runs(screen.cells(len(rows)))])
@@ -124,6 +126,8 @@ def card(session: "Session", request: Request) -> Message:
     unchecked = request.reviews_environment
     return {
         "id": request.id,
+        "revision": request.revision,
+        "opened": round(time.time() - (session.control.clock() - request.opened), 3),
         "kind": "proposal" if proposal else request.kind.value,
         "title": title(session, request),
         "risky": bool(request.judgement and request.judgement.verdict == "confirm"),

@@ -31,10 +31,6 @@ def with_facts(judgement: Judgement, context: Context) -> Judgement:
     return judgement._replace(segments=tuple(segments))
 
 
-def _count(number: int, noun: str) -> list[str]:
-    return [f"{number:,} {noun}{'' if number == 1 else 's'}"] if number else []
-
-
 def _size(size: float) -> str:
     for unit in ("B", "kB", "MB", "GB"):
         if size < 999.5:
@@ -48,6 +44,8 @@ class _Facts:
         self._context = context
         self._deadline = time.monotonic() + _SECONDS
         self._git = Git(_SECONDS - _SECONDS_TO_COUNT)
+        # What has been counted for the target in hand.
+        self._amounts: dict[str, int] = {}
 
     def segment(self, segment: Segment) -> Segment:
         asks = segment.verdict != "allow"
@@ -56,6 +54,14 @@ class _Facts:
         return segment._replace(targets=targets, notes=(*segment.notes, *notes))
 
     def _target(self, target: Target, segment: Segment, asks: bool) -> Target:
+        self._amounts = {}
+        return self._described(target, segment, asks)._replace(amounts=tuple(self._amounts.items()))
+
+    def _count(self, number: int, noun: str) -> list[str]:
+        self._amounts[noun] = number
+        return [f"{number:,} {noun}{'' if number == 1 else 's'}"] if number else []
+
+    def _described(self, target: Target, segment: Segment, asks: bool) -> Target:
         path = target.path
         if target.exists is False:
             return target._replace(git_repo=False)
@@ -71,7 +77,8 @@ class _Facts:
             target = self._counted(target)
         elif loses:
             with suppress(OSError):
-                target = target._replace(losses=(_size(os.lstat(path).st_size),))
+                size = self._amounts["bytes"] = os.lstat(path).st_size
+                target = target._replace(losses=(_size(size),))
         return target._replace(losses=(*target.losses, *in_git) if asks else ())
 
     def _counted(self, target: Target) -> Target:
@@ -90,12 +97,14 @@ class _Facts:
                 size += _stat(entry).st_size
         more = "" if inside.complete else "at least "
         # The number of entries is shown anyway.
-        amount = [] if files == entries else _count(files, "file")
+        amount = [] if files == entries else self._count(files, "file")
         losses = [more + ", ".join([*amount, _size(size)])] if files else []
         losses += ["is a mount point"] if os.path.ismount(target.path) else []
-        losses += [f"holds {text}" for text in _count(mounts, "mount")]
-        losses += [f"holds {text}" for text in _count(repositories, "git work tree")]
+        losses += [f"holds {text}" for text in self._count(mounts, "mount")]
+        losses += [f"holds {text}" for text in self._count(repositories, "git work tree")]
         capped = not inside.complete
+        self._amounts.pop("file", None)
+        self._amounts |= {} if capped else {"bytes": size}
         return target._replace(entries=entries, entries_capped=capped, losses=tuple(losses))
 
     def _in_git(self, target: Target, segment: Segment, is_folder: bool) -> list[str]:
@@ -114,22 +123,23 @@ class _Facts:
         changed = sum(state not in ("??", "!!") and state.strip() != "D" for state in states)
         if not is_folder:
             kinds = {"??": "untracked", "!!": "ignored by git"}
+            self._amounts["unsaved in git"] = len(states)
             return [kinds.get(state, "uncommitted changes") for state in states[:1]]
-        losses = [] if target.effect == "clean" else _count(changed, "uncommitted file")
+        losses = [] if target.effect == "clean" else self._count(changed, "uncommitted file")
         if target.effect != "discard":
-            losses += _count(states.count("??"), "untracked file")
-            losses += _count(states.count("!!"), "ignored path")
+            losses += self._count(states.count("??"), "untracked file")
+            losses += self._count(states.count("!!"), "ignored path")
         if target.effect == "delete" and (is_history or path == tree):
             losses += self._commits(tree, "--branches", "HEAD")
             stashes = self._git.rows(tree, "log", "-z", "--format=%h", "-g", "refs/stash", "--")
-            losses += _count(len(stashes or ()), "stashed change")
+            losses += self._count(len(stashes or ()), "stashed change")
         elif goal := re.search(r"\breset\b.*\s([\w@][^\s<>|&;$`]*)(\s|$)", segment.text):
             losses += self._commits(tree, "HEAD", f"^{goal[1]}")
         return losses
 
     def _commits(self, tree: str, *revisions: str) -> list[str]:
         rows = self._git.rows(tree, "rev-list", "--count", *revisions, "--not", "--remotes", "--")
-        return _count(int(rows[0]), "unpushed commit") if rows else []
+        return self._count(int(rows[0]), "unpushed commit") if rows else []
 
     def _cluster(self, segment: Segment) -> list[str]:
         def given(option: str) -> str | None:

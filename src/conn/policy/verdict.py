@@ -26,6 +26,8 @@ class Target(NamedTuple):
     entries_capped: bool = False
     # Short phrases for the card: "4.2 MB", "2 uncommitted files", "holds a mount".
     losses: tuple[str, ...] = ()
+    # The numbers behind `entries` and `losses`, as far as they were counted to the end.
+    amounts: tuple[tuple[str, int], ...] = ()
 
 
 class Segment(NamedTuple):

@@ -1,0 +1,36 @@
+"""Whether what a card says of its targets has changed enough to be read again."""
+
+from conn.policy.verdict import Judgement, Target
+
+# A folder in which a server writes its log must not keep its card from being answered.
+_COUNT_FACTOR, _BYTES_FACTOR = 1.1, 2
+
+
+def has_drifted(shown: Judgement, now: Judgement) -> bool:
+    """Both are the same judgement, with the facts of two moments."""
+    return any(
+        old.notes != new.notes or any(map(_differs, old.targets, new.targets))
+        for old, new in zip(shown.segments, now.segments, strict=True)
+    )
+
+
+def _differs(shown: Target, now: Target) -> bool:
+    """What could not be counted in time just now is no news."""
+    if now.git_repo is not None and now.git_repo != bool(shown.git_repo):
+        return True
+    before = shown.entries or 0
+    if now.entries is not None and _apart(before, now.entries):
+        # A capped count means "at least", so only the smaller of the two must be exact.
+        smaller = shown if before < now.entries else now
+        if not smaller.entries_capped:
+            return True
+    amounts = dict(shown.amounts)
+    return any(
+        _apart(amounts.get(name, 0), amount, _BYTES_FACTOR if name == "bytes" else _COUNT_FACTOR)
+        for name, amount in now.amounts
+        if name in amounts or not shown.entries_capped
+    )
+
+
+def _apart(one: int, other: int, factor: float = _COUNT_FACTOR) -> bool:
+    return max(one, other) > min(one, other) * factor
