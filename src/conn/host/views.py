@@ -10,8 +10,7 @@ from conn.control.access import Agent, Mode
 from conn.control.requests import REQUEST_SECONDS, Kind, Line, Request
 from conn.policy.verdict import Segment, Target
 from conn.protocol.messages import Message
-from conn.terminal import paint
-from conn.terminal.screen import PLAIN, Style
+from conn.terminal import picture
 from conn.text import visible
 
 if TYPE_CHECKING:
@@ -93,7 +92,7 @@ async def styled_screen(session: "Session") -> Message:
     access = session.control.access
     rows: list[list[list[object]]] = []
     while len(rows) < screen.rows and not access.private:
-        rows.append([_run(text, style) for text, style in paint.runs(screen.cells(len(rows)))])
+        rows.append(picture.row(screen, len(rows)))
         await asyncio.sleep(0)
     column, row = screen.cursor
     shown = not access.private
@@ -215,10 +214,3 @@ def target_view(target: Target, unchecked: bool) -> Message:
         "facts": facts,
         "losses": [visible(loss) for loss in target.losses] + ["protected"] * target.protected,
     }
-
-
-def _run(text: str, style: Style) -> list[object]:
-    if style.invisible:
-        return [" " * len(text), {}]
-    differing = zip(Style._fields, style, PLAIN, strict=True)
-    return [text, {name: value for name, value, plain in differing if value is not plain}]
