@@ -46,10 +46,9 @@ def after_builtin(
         case "cd" | "pushd" | "chdir":
             return _cd(args, state, frame, words, disk, pushes=name == "pushd")
         case "popd" | "prevd" | "nextd":
-            before = state.variables.get("folder stack", UNKNOWN_VALUE)
-            cwds = UNKNOWN_VALUE if args else before
-            moved = state._replace(cwds=cwds, guessed_cwd=disk.context.guessed_cwd)
-            return Outcome(moved.setting({"folder stack": UNKNOWN_VALUE}), None)
+            before = UNKNOWN_VALUE if args else state.pushed
+            moved = state._replace(cwds=before, guessed_cwd=disk.context.guessed_cwd)
+            return Outcome(moved._replace(pushed=UNKNOWN_VALUE), None)
         case "pwd" if len(state.cwds) == 1:
             return Outcome(state, None, Stream(literal(state.cwds[0])._replace(written="$PWD")))
         case "exit" | "return":
@@ -72,9 +71,9 @@ def after_builtin(
         case "alias":
             texts = [joined(args, "=").value] if frame.syntax == "fish" else items_of(args)
             pairs = [text.partition("=") for text in texts if "=" in text]
-            return Outcome(state.setting({f"alias {key}": (text,) for key, _, text in pairs}), None)
+            return Outcome(state.aliasing({key: text for key, _, text in pairs}), None)
         case "unalias":
-            after = state.setting({f"alias {arg.value}": (arg.value,) for arg in args})
+            after = state.aliasing({arg.value: arg.value for arg in args})
             return Outcome(after, after)
         case "unset":
             options = Options(args)
@@ -128,7 +127,7 @@ def _cd(
         found = [cwd for o in others for cwd in o.cwds if UNKNOWN in cwd or disk.is_folder(cwd)]
         moved = moved._replace(cwds=tuple(dict.fromkeys([*moved.cwds, *found])))
     before = state.cwds if len(state.cwds) == 1 else UNKNOWN_VALUE
-    moved = moved.setting({"OLDPWD": before} | ({"folder stack": before} if pushes else {}))
+    moved = moved.setting({"OLDPWD": before})._replace(pushed=before if pushes else moved.pushed)
     # Where the folder is missing, what follows `cd folder;` runs in the old one.
     return Outcome(moved, None if sure else state, NOTHING)
 

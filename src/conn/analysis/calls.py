@@ -82,13 +82,12 @@ class Calls:
         note = f"{name} is an alias for {alias.meaning}"
         record(frame, Action(node.text, name, args, passes_on=True, public_name=name, note=note))
         outcome = self._inner.through_alias(alias, node.text, state, frame)
-        key = f"alias {name}"
-        if key not in state.variables:
+        if name not in state.aliases:
             return outcome
         # The shell may have read this command before the line defined or removed the alias.
-        others = {other: value for other, value in state.variables.items() if other != key}
-        before = self.simple(node, state._replace(variables=others), frame).either
-        either = merged(outcome.either, before and before.setting({key: state.variables[key]}))
+        others = {other: meaning for other, meaning in state.aliases.items() if other != name}
+        before = self.simple(node, state._replace(aliases=others), frame).either
+        either = merged(outcome.either, before and before.aliasing({name: alias.meaning}))
         return Outcome(either, either)
 
     def _as_written(self, node: nodes.Simple, state: State, frame: Frame) -> Outcome:
@@ -240,7 +239,7 @@ class Calls:
                 return Outcome(followed, followed)
             if re.search(r"\b__zoxide_z\b", self._names.function(name) or ""):
                 return usual
-        lost = state.lost().setting({"OLDPWD": UNKNOWN_VALUE, "folder stack": UNKNOWN_VALUE})
+        lost = state.lost().setting({"OLDPWD": UNKNOWN_VALUE})._replace(pushed=UNKNOWN_VALUE)
         return Outcome(lost, lost)
 
     def _at_prompt(self, frame: Frame) -> bool:

@@ -237,17 +237,16 @@ class Inner:
         return Alias(name, meaning, " ".join(texts) + node.text[len(node.source) :])
 
     def _meaning(self, word: nodes.Word, state: State, frame: Frame) -> str | None:
-        key = f"alias {word.text}"
-        if word.literal != word.text or key in frame.entered:
+        if word.literal != word.text or f"alias {word.text}" in frame.entered:
             return None
-        if key in state.variables:
-            return state.variables[key][0]
+        if word.text in state.aliases:
+            return state.aliases[word.text]
         return self._names.alias(word.text) if frame.interactive else None
 
     def through_alias(self, alias: Alias, text: str, state: State, frame: Frame) -> Outcome:
         inside = deeper(frame)._replace(entered=(*frame.entered, f"alias {alias.name}"))
         # An alias that the line defines may have been made from a variable.
-        written = text if f"alias {alias.name}" in state.variables else None
+        written = text if alias.name in state.aliases else None
         outcome = self._text(Arg(alias.expanded, alias.expanded, written), state, inside)
         if outcome is None:
             record(frame, Action(alias.expanded, construct="alias", unseen="cannot be parsed"))
@@ -282,12 +281,9 @@ class Inner:
         after = _returned(outcome, returns).ok
         if after is None:
             return outcome
-        # Which of the variables were local to it is not followed.
-        changed = {
-            k: UNKNOWN_VALUE for k, v in after.variables.items() if state.variables.get(k) != v
-        }
+        # We do not track which variables are local, so all that the function set is unknown.
         own = {key: state.variables.get(key, UNKNOWN_VALUE) for key in ("@", "argv")}
-        after = after.setting(changed | own)
+        after = after.doubting(state).setting(own)
         return Outcome(after, after)
 
 

@@ -19,8 +19,7 @@ _FILTERS = frozenset(
 
 
 def is_made_from(state: State, copy: str, original: str) -> bool:
-    origins = state.variables.get(_key(os.path.realpath(copy)), ())
-    return os.path.realpath(original) in origins
+    return os.path.realpath(original) in state.made_from.get(os.path.realpath(copy), ())
 
 
 def after_filters(
@@ -50,17 +49,14 @@ def _noting(state: State | None, impacts: Sequence[Impact], sources: Sequence[Ar
     if state is None:
         return None
     paths = [os.path.join(state.cwds[0], arg.value) for arg in sources if len(state.cwds) == 1]
-    replaced = [_key(impact.path) for impact in impacts if impact.change.effect == "overwrite"]
-    replaced = [key for key in replaced if UNKNOWN not in key and (paths or key in state.variables)]
+    replaced = [impact.path for impact in impacts if impact.change.effect == "overwrite"]
+    replaced = [key for key in replaced if UNKNOWN not in key and (paths or key in state.made_from)]
     if not replaced:
         return state
     origins = tuple(os.path.realpath(path) for path in paths if _may_be_a_file(path))
-    return state.setting(dict.fromkeys(replaced, origins))
+    kept = state.bounded()
+    return kept._replace(made_from={**kept.made_from, **dict.fromkeys(replaced, origins)})
 
 
 def _may_be_a_file(path: str) -> bool:
     return path.isprintable() and os.path.isfile(path)
-
-
-def _key(path: str) -> str:
-    return f"made {path}"

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from conn.analysis.action import Action, Body
 from conn.shell.nodes import Function, Syntax
@@ -13,38 +13,57 @@ UNKNOWN_VALUE: Value = (UNKNOWN,)
 # Each change copies the state, so these keep the cost of a line in proportion to its length.
 _MAX_NAMES = 200
 _MAX_FOLDERS = 4
+_EMPTY: Mapping[str, Any] = MappingProxyType({})
+_T = TypeVar("_T")
 
 
 class State(NamedTuple):
     # Each folder that the shell may be in.
     cwds: tuple[str, ...]
-    # What the line has set; an unset variable has no items. "@" holds the positional parameters,
-    # "alias NAME" an alias, "from NAME" the substitution that gave NAME its unknown value, and
-    # "made PATH" the files from which the line made that one.
-    variables: Mapping[str, Value] = MappingProxyType({})
+    # What the line has set. An unset variable has no items, and "@" holds the parameters.
+    variables: Mapping[str, Value] = _EMPTY
     exported: frozenset[str] = frozenset()
-    functions: Mapping[str, tuple[Function, Body | None]] = MappingProxyType({})
-    # The folder's name came from a variable.
+    # For a variable whose value is unknown, the substitution that gave it: `$(pgrep java)`.
+    origins: Mapping[str, str] = _EMPTY
+    # The aliases and functions that the line has defined.
+    aliases: Mapping[str, str] = _EMPTY
+    functions: Mapping[str, tuple[Function, Body | None]] = _EMPTY
+    # For a file that the line has written, the files that it was made from.
+    made_from: Mapping[str, Value] = _EMPTY
+    # The folder to which `popd` would return.
+    pushed: Value = UNKNOWN_VALUE
+    # The folder's name came from a variable, so an agent must not be shown it.
     private_cwd: bool = False
     # Code that was not read may have changed any variable.
     blind: bool = False
-    # `set -e`
+    # `set -e` is on.
     stops_on_error: bool = False
     # `cwds` rests on the context's guess.
     guessed_cwd: bool = False
 
+    def bounded(self) -> "State":
+        """Forget everything once there is too much to copy."""
+        names = len(self.variables) + len(self.origins) + len(self.aliases) + len(self.made_from)
+        return self if names <= _MAX_NAMES else self.blinded()
+
     def setting(self, values: Mapping[str, Value]) -> "State":
-        kept = self if len(self.variables) < _MAX_NAMES else self.blinded()
+        kept = self.bounded()
         return kept._replace(variables={**kept.variables, **values})
 
     def taking(self, names: list[str], origin: str) -> "State":
-        """The variables get an unknown value, which rules see as `origin`: `$(pgrep java)`."""
-        origins = {f"from {name}": (origin,) for name in names if origin.startswith(("$(", "`"))}
-        return self.setting(dict.fromkeys(names, UNKNOWN_VALUE) | origins)
+        """The variables get an unknown value, which rules see as `origin`."""
+        after = self.setting(dict.fromkeys(names, UNKNOWN_VALUE))
+        if not origin.startswith(("$(", "`")):
+            return after
+        return after._replace(origins={**after.origins, **dict.fromkeys(names, origin)})
 
     def exporting(self, names: list[str]) -> "State":
         known = [name for name in names if name in self.variables]
         return self._replace(exported=self.exported.union(known))
+
+    def aliasing(self, meanings: Mapping[str, str]) -> "State":
+        kept = self.bounded()
+        return kept._replace(aliases={**kept.aliases, **meanings})
 
     def defining(self, function: Function, source: Body | None) -> "State":
         kept = self.functions if len(self.functions) < _MAX_NAMES else {}
@@ -52,22 +71,44 @@ class State(NamedTuple):
 
     def blinded(self) -> "State":
         kept = {name: self.variables[name] for name in ("0", "@") if name in self.variables}
-        return self._replace(variables=kept, exported=frozenset(), blind=True)
+        return self._with_only(kept)._replace(exported=frozenset(), blind=True)
 
     def lost(self) -> "State":
-        """After a move to a folder that cannot be told."""
+        """The state after a move to a folder that is not known."""
         return self._replace(cwds=UNKNOWN_VALUE)
 
     def for_child(self) -> "State":
-        """As a shell that this one starts sees it."""
+        """The state in which a shell that this one starts begins."""
         variables = {
             name: value if name in self.exported else UNKNOWN_VALUE
             for name, value in self.variables.items()
         }
-        return self._replace(variables=variables, functions={}, stops_on_error=False)
+        return self._with_only(variables)._replace(functions={}, stops_on_error=False)
+
+    def doubting(self, other: "State") -> "State":
+        """Whatever `other` remembers differently becomes unknown."""
+        return self._replace(
+            variables=_agreed(self.variables, other.variables, UNKNOWN_VALUE),
+            origins=_agreed(self.origins, other.origins, UNKNOWN),
+            aliases=_agreed(self.aliases, other.aliases, UNKNOWN),
+            made_from=_agreed(self.made_from, other.made_from, UNKNOWN_VALUE),
+            pushed=self.pushed if self.pushed == other.pushed else UNKNOWN_VALUE,
+        )
+
+    def _with_only(self, variables: Mapping[str, Value]) -> "State":
+        return self._replace(
+            variables=variables, origins={}, aliases={}, made_from={}, pushed=UNKNOWN_VALUE
+        )
 
 
 ELSEWHERE = State((UNKNOWN,), blind=True)
+
+
+def _agreed(ours: Mapping[str, _T], theirs: Mapping[str, _T], unknown: _T) -> Mapping[str, _T]:
+    if ours is theirs:
+        return ours
+    both = {**ours, **theirs}
+    return {key: both[key] if ours.get(key) == theirs.get(key) else unknown for key in both}
 
 
 def merged(first: State | None, second: State | None) -> State | None:
@@ -75,25 +116,18 @@ def merged(first: State | None, second: State | None) -> State | None:
     if first is None or second is None or first is second:
         return first or second
     cwds = tuple(dict.fromkeys(first.cwds + second.cwds))
-    ours, theirs = first.variables, second.variables
-    if ours is not theirs:
-        ours = {
-            name: value if ours.get(name) == theirs.get(name) else UNKNOWN_VALUE
-            for name, value in {**ours, **theirs}.items()
-        }
-    same_functions = first.functions is second.functions
-    both = State(
-        cwds if len(cwds) <= _MAX_FOLDERS else (UNKNOWN,),
-        ours,
-        first.exported & second.exported,
-        first.functions if same_functions else {**first.functions, **second.functions},
-        first.private_cwd or second.private_cwd,
-        first.blind or second.blind,
-        first.stops_on_error and second.stops_on_error,
-        first.guessed_cwd or second.guessed_cwd,
+    ours, theirs = first.functions, second.functions
+    functions = ours if ours is theirs else {**ours, **theirs}
+    both = first.doubting(second)._replace(
+        cwds=cwds if len(cwds) <= _MAX_FOLDERS else UNKNOWN_VALUE,
+        exported=first.exported & second.exported,
+        functions=functions if len(functions) <= _MAX_NAMES else {},
+        private_cwd=first.private_cwd or second.private_cwd,
+        blind=first.blind or second.blind,
+        stops_on_error=first.stops_on_error and second.stops_on_error,
+        guessed_cwd=first.guessed_cwd or second.guessed_cwd,
     )
-    both = both if len(both.functions) <= _MAX_NAMES else both._replace(functions={})
-    return both if len(ours) <= _MAX_NAMES else both.blinded()
+    return both.bounded()
 
 
 class Outcome(NamedTuple):

@@ -145,7 +145,7 @@ class Walker:
         """Once as the loop starts, and again with whatever a round may have changed unknown."""
         if self._calls.has_time:
             after = merged(state, self.run(body, state, frame).either) or state
-            if (after.cwds, after.variables) == (state.cwds, state.variables):
+            if after.cwds == state.cwds and state.doubting(after) == state:
                 return Outcome(after, after)
         else:
             after = state.blinded().lost()

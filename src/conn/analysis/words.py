@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from conn.analysis.names import Names
-from conn.analysis.state import UNKNOWN_VALUE, Frame, State
+from conn.analysis.state import Frame, State
 from conn.shell.expand import Field, Scope, expand_text, expand_word
 from conn.shell.nodes import Arithmetic, Array, Parameter, Part, Substitution, Text, Word
 from conn.tools.arguments import FRESH, UNKNOWN, Arg, Stream, is_known, readable
@@ -122,7 +122,7 @@ class Words:
 
     def _source(self, part: Parameter | Substitution | Arithmetic | Array) -> str:
         name = part.name if isinstance(part, Parameter) else ""
-        origin = self._state.variables.get(f"from {name}", UNKNOWN_VALUE)[0]
+        origin = self._state.origins.get(name, UNKNOWN)
         return origin if is_known(origin) else part.source
 
     def _part(self, part: Part, first: bool) -> str:
