@@ -18,14 +18,10 @@ from conn.analysis.targets import resolve
 from conn.analysis.words import Words
 from conn.shell import nodes
 from conn.shell.expand import as_assignment
+from conn.tools import registry
 from conn.tools.arguments import UNKNOWN, Arg, Stream, is_known, joined, literal, unknown
 from conn.tools.change import Change, Effect
-from conn.tools.databases import statements
-from conn.tools.files import OTHER_NAMES, changes
 from conn.tools.launch import Launch
-from conn.tools.launchers import ZSH_LAUNCHERS, launches
-from conn.tools.output import printed
-from conn.tools.wrappers import PLAIN, WRAPPERS
 
 _WRITES: dict[str, Effect] = {
     ">": "overwrite", ">|": "overwrite", "&>": "overwrite", ">&": "overwrite",
@@ -158,13 +154,11 @@ class Calls:
             record(frame, Action(node.text, impacts=tuple(impacts), has_text=alone, passes_on=True))
         return stdin, outputs
 
-    def _impacts(
-        self, found: Sequence[Change], state: State, frame: Frame, name: str = ""
-    ) -> list[Impact]:
+    def _impacts(self, found: Sequence[Change], state: State, frame: Frame) -> list[Impact]:
         impacts = [i for change in found for i in resolve(change, state, frame, self._disk)]
         self._commands += len(impacts) // 4
         for impact in impacts:
-            self._disk.note(impact, makes_folder=name == "mkdir")
+            self._disk.note(impact)
         return impacts
 
     def _call(
@@ -177,25 +171,21 @@ class Calls:
         may_be_function: bool = False,
     ) -> Outcome:
         program, args = argv[0], argv[1:]
-        name = program.value.rpartition("/")[2]
-        name = OTHER_NAMES.get(name, name)
+        name = registry.plain_name(program.value.rpartition("/")[2])
         if not is_known(name) or program.pattern:
             record(frame, base._replace(construct="computed command", unseen="is not known"))
             return Outcome(state, state)
-        stdin = frame.stdin
-        started = launches(name, args, stdin)
-        if frame.syntax == "zsh" and name in ZSH_LAUNCHERS:
-            started = [Launch(construct=ZSH_LAUNCHERS[name])]
+        call = registry.Call(name, args, frame.stdin, frame.syntax)
+        started, wraps = call.launches, call.wraps
         if not started and "/" in program.value:
             started = [Launch(file=program, parameters=argv, by_first_line=True)]
-        wraps = name in WRAPPERS and any(launch.argv for launch in started)
         action = base._replace(
             name=name,
             args=tuple(arg.text for arg in args),
-            impacts=tuple(self._impacts(changes(name, args), state, frame, name)),
+            impacts=tuple(self._impacts(call.changes, state, frame)),
             expanded=joined(argv).text if any(a.written and a.known for a in argv) else None,
             has_text=not wraps,
-            passes_on=wraps and name in PLAIN,
+            passes_on=call.passes_on,
             vague=not all(arg.known for arg in args),
             public_name=program.written or name,
             wraps=wraps,
@@ -203,10 +193,10 @@ class Calls:
         )
         record(frame, action)
         self._hazards.command(program.value, args, frame)
-        for language, statement in statements(name, action.args, stdin and stdin.content.text):
+        for language, statement in call.statements:
             record(frame, Action(base.text, language, (statement,), has_text=False, passes_on=True))
-        output = self._printed(name, args, state, frame)
-        for impact in action.impacts if name in ("tee", "curl", "wget") else ():
+        output = self._printed(call, state, frame)
+        for impact in action.impacts if call.tool.saves_output else ():
             self._inner.remember(impact, output)
         if action.impacts and not frame.remote:
             state = after_command(state, name, action.impacts)
@@ -264,12 +254,12 @@ class Calls:
             record(frame, marker._replace(construct=construct, unseen=unseen))
         return outcome
 
-    def _printed(self, name: str, args: Sequence[Arg], state: State, frame: Frame) -> Stream | None:
-        if name == "git" and [arg.value for arg in args] == ["rev-parse", "--show-toplevel"]:
+    def _printed(self, call: registry.Call, state: State, frame: Frame) -> Stream | None:
+        if call.prints_work_tree:
             cwd = state.cwds[0] if len(state.cwds) == 1 and not frame.remote else UNKNOWN
             tree = work_tree_of(os.path.realpath(cwd)) if is_known(cwd) else None
             return Stream(literal(tree)._replace(written="$(git rev-parse)")) if tree else None
-        return printed(name, args, frame.stdin, "/tmp" if frame.remote else self._disk.temp)
+        return call.printed("/tmp" if frame.remote else self._disk.temp)
 
 
 def _is_descriptor(operator: str, target: Arg) -> bool:

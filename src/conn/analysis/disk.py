@@ -117,14 +117,14 @@ class Disk:
             for path in self.matches(arg, cwd, frame)
         )
 
-    def note(self, impact: Impact, makes_folder: bool) -> None:
+    def note(self, impact: Impact) -> None:
         """Remember a change, for the commands that follow."""
         change = impact.change
         if change.moved and len(impact.path) <= MAX_PATH:
             self.refilled.add(impact.path)
         elif impact.exists is False and change.effect in ("overwrite", "write", "create"):
             self.created[impact.path] = None
-        if makes_folder and (impact.exists is False or impact.unplaced):
+        if change.is_folder and (impact.exists is False or impact.unplaced):
             self._folders.update(parents(impact.path))
 
     def read(self, path: str, limit: int) -> bytes | None:

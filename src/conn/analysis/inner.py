@@ -17,9 +17,10 @@ from conn.analysis.targets import resolve
 from conn.shell import nodes
 from conn.shell.errors import MAX_DEPTH, ParseError, TooDeep
 from conn.shell.parser import parse
+from conn.tools import registry
 from conn.tools.arguments import UNKNOWN, UNTOLD, Arg, Stream, is_known, joined, literal
 from conn.tools.change import Change, Effect
-from conn.tools.interpreters import SHELLS, danger_in
+from conn.tools.interpreters import danger_in
 from conn.tools.launch import Launch
 
 MAX_SCRIPT_BYTES = 256 * 1024
@@ -147,7 +148,7 @@ class Inner:
             target = literal(value)._replace(written=code.written)
             impacts = resolve(Change(effect, target), state, frame, self._disk)
             for impact in impacts:
-                self._disk.note(impact, makes_folder=False)
+                self._disk.note(impact)
             record(
                 frame, Action(outer.text, impacts=tuple(impacts), has_text=False, passes_on=True)
             )
@@ -196,9 +197,10 @@ class Inner:
         text = content.content.value.replace("${BASH_SOURCE[0]", "${BASH_SOURCE")
         if launch.by_first_line:
             first = re.match(_FIRST_LINE, text)
-            if "\0" in text or (text.startswith("#!") and not (first and first[1] in SHELLS)):
+            syntax = registry.find(first[1]).shell if first else None
+            if "\0" in text or (text.startswith("#!") and not syntax):
                 return quiet, ""
-            frame = frame._replace(syntax=SHELLS[first[1]] if first else "bash")
+            frame = frame._replace(syntax=syntax or "bash")
         if len(text) > MAX_SCRIPT_BYTES:
             return None, "is too long to read"
         returns: list[State] = []

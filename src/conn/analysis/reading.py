@@ -16,16 +16,10 @@ from conn.analysis.walk import Walker
 from conn.shell.errors import ParseError, TooDeep
 from conn.shell.history import has_history_expansion
 from conn.shell.parser import parse
+from conn.tools import registry
 from conn.tools.arguments import UNKNOWN
-from conn.tools.databases import typed_statements
-from conn.tools.interpreters import language_of
 
-# Besides interpreters and database clients.
-_NOT_SHELLS = frozenset(
-    ["irb", "pry", "deno", "R", "julia", "ghci", "iex", "erl", "bpython", "ptpython", "jshell",
-     "gdb", "lldb", "bc", "vi", "vim", "nvim", "nano", "emacs", "less", "more", "man"]
-)  # fmt: skip
-# How those programs hand a line to a shell.
+# How a program with a prompt of its own hands a line to a shell.
 _SHELL_ESCAPE = r"\s*(?:\\!|:?!|\.shell |\.system |system |shell )((?s:.+))"
 _MAX_LATER_LINES = 1000
 # Behind ssh there may be a database client that we cannot see.
@@ -44,9 +38,9 @@ def read(
     line: str, context: Context, disk: Disk, effects: Effects, look_inside: bool, comments: bool
 ) -> Reading:
     """Raises `ParseError`."""
-    program = None if context.verified else context.program
-    statements = typed_statements(program, line) if program else None
-    if program and (statements is not None or program in _NOT_SHELLS or language_of(program)):
+    program = registry.find("" if context.verified else context.program or "")
+    statements = program.typed_statements(line)
+    if statements is not None or program.has_prompt:
         actions = [Action(line), *_as_actions(statements or [], line)]
         if escape := re.match(_SHELL_ESCAPE, line):
             inner = _as_shell(escape[1], context, disk, effects, look_inside, comments)
@@ -67,15 +61,19 @@ def read(
         parts = shell_parts(line)
         if parts is None or len(parts) > _MAX_LATER_LINES:
             raise
-        actions = [Action(line), *_as_actions(typed_statements("psql", line) or [], line)]
+        actions = [Action(line), *_as_actions(_as_sql(line), line)]
         for part in parts:
             inner = _as_shell(part, context, disk, effects, look_inside, comments)
             # The `*` of `count(*)` would count as a computed command.
             actions += [a for s in inner.steps for a in s.actions if a.name or a.impacts]
         return Reading([Step(line, actions)])
     if not context.verified and re.match(_LOOKS_LIKE_SQL, line):
-        reading.steps[0].actions.extend(_as_actions(typed_statements("psql", line) or [], line))
+        reading.steps[0].actions.extend(_as_actions(_as_sql(line), line))
     return reading
+
+
+def _as_sql(line: str) -> list[tuple[str, str]]:
+    return registry.find("psql").typed_statements(line) or []
 
 
 def _as_actions(statements: list[tuple[str, str]], line: str) -> list[Action]:

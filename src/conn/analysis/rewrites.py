@@ -9,13 +9,8 @@ from collections.abc import Sequence
 from conn.analysis.action import Impact
 from conn.analysis.state import Outcome, State
 from conn.shell import nodes
+from conn.tools import registry
 from conn.tools.arguments import UNKNOWN, Arg, literal
-
-# They print a changed form of the files that they are given.
-_FILTERS = frozenset(
-    ["cat", "sed", "awk", "gawk", "perl", "jq", "yq", "grep", "sort", "uniq", "tr", "expand",
-     "iconv", "envsubst", "gofmt", "clang-format", "prettier"]
-)  # fmt: skip
 
 
 def is_made_from(state: State, copy: str, original: str) -> bool:
@@ -26,7 +21,8 @@ def after_filters(
     outcome: Outcome, commands: Sequence[Sequence[Arg]], written: Sequence[Impact]
 ) -> Outcome:
     """A filter that fails leaves an empty file, so this holds only where it has succeeded."""
-    sources = [arg for argv in commands if argv and argv[0].value in _FILTERS for arg in argv[1:]]
+    filters = [argv for argv in commands if argv and registry.find(argv[0].value).rewrites]
+    sources = [arg for argv in filters for arg in argv[1:]]
     ok, failed = _noting(outcome.ok, written, sources), _noting(outcome.failed, written, ())
     return Outcome(ok, failed, outcome.output)
 
@@ -40,7 +36,7 @@ def commands_in(node: nodes.Command) -> list[list[Arg]]:
 
 
 def after_command(state: State, name: str, impacts: Sequence[Impact]) -> State:
-    sources = impacts[-1].change.sources if name in ("cp", "mv") else ()
+    sources = impacts[-1].change.sources if registry.find(name).copies else ()
     is_one_file = len(sources) == 1 and sum(i.change.effect == "overwrite" for i in impacts) == 1
     return _noting(state, impacts, sources if is_one_file else ()) or state
 

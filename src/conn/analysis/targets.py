@@ -10,8 +10,7 @@ from conn.analysis.repository import work_tree_of
 from conn.analysis.rewrites import is_made_from
 from conn.analysis.state import ELSEWHERE, Frame, State
 from conn.tools.arguments import FRESH, UNKNOWN, Arg, is_known, readable
-from conn.tools.change import Change
-from conn.tools.git import WORK_TREE
+from conn.tools.change import WORK_TREE, Change
 
 _STREAM = (
     r"/dev/(null|zero|full|u?random|std(in|out|err)|tty|console|clipboard|(fd|pts|tcp|udp)/.*)"

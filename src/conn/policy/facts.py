@@ -11,12 +11,12 @@ from conn.analysis.names import Names
 from conn.analysis.repository import Git, work_tree_of
 from conn.analysis.survey import Survey
 from conn.policy.verdict import Judgement, Segment, Target
+from conn.tools import registry
 
 _SECONDS = 0.2
 # One large folder must leave time for the other targets.
 _SECONDS_TO_COUNT = 0.08
 _LOSING = ("delete", "overwrite", "discard", "clean")
-_KUBE_CLIENTS = ("kubectl", "oc", "helm", "helmfile", "flux", "istioctl", "velero", "kubecolor")
 _MAX_KUBECONFIG = 1024 * 1024
 
 
@@ -50,7 +50,8 @@ class _Facts:
     def segment(self, segment: Segment) -> Segment:
         asks = segment.verdict != "allow"
         targets = tuple(self._target(target, segment, asks) for target in segment.targets)
-        notes = self._cluster(segment) if asks and segment.command in _KUBE_CLIENTS else []
+        in_cluster = registry.find(segment.command or "").addresses == "kubernetes"
+        notes = self._cluster(segment) if asks and in_cluster else []
         return segment._replace(targets=targets, notes=(*segment.notes, *notes))
 
     def _target(self, target: Target, segment: Segment, asks: bool) -> Target:

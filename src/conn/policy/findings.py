@@ -9,7 +9,8 @@ from conn.analysis.lazy import lazy
 from conn.policy.protected import Protection
 from conn.policy.rules.model import Policy, Rule
 from conn.policy.verdict import Verdict
-from conn.tools.tools import is_dry_run, without_global_options
+from conn.tools import registry
+from conn.tools.arguments import Arg
 
 PROTECTED = "protected path"
 ENDS_SHELL = "end the shell"
@@ -35,9 +36,11 @@ class Matcher:
         self._action, self._effects = action, effects
 
     @lazy
-    def _args(self) -> set[str]:
-        name, args = self._action.name or "", self._action.args
-        return {" ".join(args), " ".join(without_global_options(name, args))}
+    def _call(self) -> registry.Call:
+        return registry.Call(self._action.name or "", [Arg(t, t) for t in self._action.args])
+
+    def _args(self, rule: Rule) -> set[str]:
+        return self._call.written_forms if rule.verdict == "allow" else self._call.forms
 
     @lazy
     def _impacts(self) -> Sequence[Impact]:
@@ -50,7 +53,7 @@ class Matcher:
 
     @lazy
     def _only_rehearses(self) -> bool:
-        return is_dry_run(self._action.name or "", self._action.args)
+        return self._call.is_dry_run
 
     def matches(self, rule: Rule) -> bool:
         action = self._action
@@ -62,7 +65,7 @@ class Matcher:
                 return False
             if action.body and not self._impacts and (action.vague or action.impacts):
                 return False
-        if rule.args and not any(map(rule.args.search, self._args)):
+        if rule.args and not any(map(rule.args.search, self._args(rule))):
             return False
         expanded = [action.expanded] if action.expanded and rule.verdict != "allow" else []
         if rule.pattern and not any(map(rule.pattern.search, [action.text, *expanded])):
@@ -77,7 +80,7 @@ class Matcher:
         """What `unless` is tried on."""
         action = self._action
         text = [action.text] if rule.pattern or not rule.commands else []
-        return [*self._args, *action.environment, *text] if rule.commands else text
+        return [*self._call.written_forms, *action.environment, *text] if rule.commands else text
 
 
 def findings(step: Step, policy: Policy, effects: Effects, protection: Protection) -> list[Finding]:

@@ -8,11 +8,9 @@ from collections.abc import Sequence
 
 from conn.policy.findings import Finding
 from conn.text import visible
+from conn.tools import registry
 
 _SHOWN = 120
-_FILTERS = frozenset(
-    ["head", "tail", "grep", "rg", "tee", "wc", "sort", "less", "cat", "sed", "awk", "jq", "cut"]
-)
 _OPAQUE_ADVICE = {
     "shell reading a pipe": "Save the script to a file, read it, then run the file.",
     "shell reading a file": "Copy the script there, or write its commands out.",
@@ -21,12 +19,6 @@ _OPAQUE_ADVICE = {
     "history expansion": "Put the ! in single quotes, or write the command out.",
     "$( )": "Run the inner command first, and write its result out.",
     "xargs": "List the items first, then name them as arguments.",
-}
-_OWN_FOLDER = {
-    "git": "git -C FOLDER",
-    "make": "make -C FOLDER",
-    "terraform": "terraform -chdir=FOLDER",
-    "npm": "npm --prefix FOLDER",
 }
 
 
@@ -77,8 +69,8 @@ def isolation_reason(text: str, finding: Finding, others: Sequence[str], line: s
     elif re.search(r"(?<!\|)\|&?$", before.rstrip()[-3:]):
         hints.append("Give it its input as arguments or from a file (< FILE), not from a pipe.")
     if names & {"cd", "pushd"}:
-        form = _OWN_FOLDER.get(finding.action.name or "", "absolute paths")
+        form = registry.find(finding.action.name or "").own_folder or "absolute paths"
         hints.append(f"In place of cd, use {form}, or run cd first as a command of its own.")
-    if names & _FILTERS and re.match(r"\s*\|(?!\|)", after):
+    if any(registry.find(name).filters for name in names) and re.match(r"\s*\|(?!\|)", after):
         hints.append("Leave out the output filter.")
     return " ".join([start, *(hints or ["Send the other commands separately."])])

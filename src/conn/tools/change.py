@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from conn.tools.arguments import Arg
+from conn.tools.arguments import Arg, literal
+
+# Git's own spelling of "the whole work tree".
+WORK_TREE = literal(":/")
 
 Effect = Literal[
     "delete",
@@ -41,3 +44,5 @@ class Change(NamedTuple):
     remote: bool = False
     # `path` may as well be the name of a branch.
     if_exists: bool = False
+    # What is created is a folder.
+    is_folder: bool = False

@@ -5,12 +5,9 @@ from itertools import takewhile
 
 from conn.tools import copies
 from conn.tools.arguments import Arg, Options, joined, literal, under, unknown
-from conn.tools.change import Change
+from conn.tools.change import WORK_TREE, Change
 from conn.tools.launch import Launch
 from conn.tools.tools_globals import global_options
-
-# Git's own spelling of "the whole work tree".
-WORK_TREE = literal(":/")
 
 
 def _split(args: Sequence[Arg]) -> tuple[Arg | None, str, Sequence[Arg]]:

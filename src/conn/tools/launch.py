@@ -29,6 +29,8 @@ class Launch(NamedTuple):
     cwd: Arg | None = None
     # On another machine or in a container.
     remote: bool = False
+    # That machine or container as it is written, if the line names it.
+    host: Arg | None = None
     # In the shell that reads the line, whose variables and directory it can change.
     same_shell: bool = False
     # Whether it gets the outer command's input.

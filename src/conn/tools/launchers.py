@@ -94,6 +94,7 @@ def _ssh(args: Sequence[Arg], stdin: Stream | None, listed: str = _SSH) -> list[
     before = Options(args, listed, in_order=True)
     after = Options(before.operands[1:], listed, in_order=True)
     launch = Launch(script=joined(after.operands), construct="ssh", remote=True)
+    launch = launch._replace(host=before.operands[0] if before.operands else None)
     if after.operands or stdin is None or before.has("-n -N -G -V"):
         return [launch]
     return [launch._replace(script=stdin.content, reads_input=False)]

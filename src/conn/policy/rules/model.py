@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from conn.policy.rules.regex import Regex
 from conn.policy.verdict import Verdict
+from conn.tools import registry
 
 # What a rule's `effect` can name. All but the last three hold only when something would be lost.
 EFFECTS = (
@@ -90,11 +91,13 @@ class Policy:
         """The rules that could match a command of this name, in order, each with its rank."""
         ranks = self._for_any
         if command is not None:
+            # An `allow` rule lifts only what it names: allowing awslocal must not allow aws.
+            others = (rank for name in registry.names_of(command) for rank in self._named(name))
+            stopping = [rank for rank in others if self.rules[rank].verdict != "allow"]
             # On macOS, `RM` runs rm.
-            command = command.lower()
-            named = self._by_name.get(command, [])
-            if command.startswith(self._prefixes):
-                prefixes = [p for p in self._prefixes if command.startswith(p)]
-                named = named + [rank for p in prefixes for rank in self._by_prefix[p]]
-            ranks = sorted({*ranks, *named})
+            ranks = sorted({*ranks, *self._named(command.lower()), *stopping})
         return [(rank, self.rules[rank]) for rank in ranks]
+
+    def _named(self, name: str) -> list[int]:
+        prefixes = filter(name.startswith, self._prefixes)
+        return self._by_name.get(name, []) + [r for p in prefixes for r in self._by_prefix[p]]
