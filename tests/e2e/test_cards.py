@@ -155,9 +155,9 @@ def test_a_card_whose_target_has_grown_is_shown_anew_and_asks_again(world, sessi
 def test_an_admission_card_follows_the_mode(world):
     session = world.start("--mode", "observe", admit="ask")
     call = session.agent().later("snapshot")
-    session.terminal.shows("could read this terminal.")
+    session.terminal.shows("asks to join")
     session.owner("set_mode", mode="autopilot")
-    session.terminal.shows("run the")
+    session.terminal.shows("policy allows")
     with refused("card_changed"):
         session.decide(revision=0)
     assert session.decide(revision=1)["outcome"] == "ran"

@@ -14,6 +14,7 @@ def view(count):
     segment = {"text": "x" * 300, "verdict": "confirm", "label": "label", "notes": ["a note"]}
     return {
         "id": "1",
+        "revision": 1,
         "kind": "command",
         "title": "title " * count,
         "risky": True,

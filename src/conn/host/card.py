@@ -14,12 +14,8 @@ _YES = {"admission": "admit", "handover": "hand over", "proposal": "commit", "co
 class Card:
     def __init__(self, view: Message, width: int) -> None:
         self.view, self.width = view, width
-        changed = [Span(_CHANGED, "bold yellow")] if view["revision"] else None
-        sections = [
-            wrap(changed, width - FRAME) if changed else [],
-            *_sections(view, width - FRAME),
-        ]
-        self._sections = [rows for rows in sections if rows]
+        changed = wrap([Span(_CHANGED, "bold yellow")], width - FRAME) if view["revision"] else []
+        self._sections = [rows for rows in (changed, *_sections(view, width - FRAME)) if rows]
 
     @property
     def colour(self) -> str:
