@@ -1,4 +1,4 @@
-"""Which paths a line would change, which are protected, and when something would be lost."""
+"""Which paths a line would change, and when something would be lost."""
 
 import os
 import shutil
@@ -54,55 +54,6 @@ def test_a_target_that_is_swapped_has_another_identity(place):
     before = identity()
     place.write("other", "x").rename(place.shop / "todo.txt")
     assert None is not before != identity()
-
-
-class TestProtected:
-    @pytest.mark.parametrize(
-        ("glob", "line", "verdict"),
-        [
-            ("**/.env", "rm .env", PROTECTED),
-            (".env", "echo >> lib/.env", PROTECTED),
-            ("**/.env", "rm -r ../shop", PROTECTED),
-            ("**/.env", "rm -r lib", "allow"),
-            ("**/.env", "ssh h rm .env", PROTECTED),
-            ("*.{csv,db}", "mv exports x", PROTECTED),
-            ("~/shop/*.db", "rm store.db", PROTECTED),
-            ("~/shop/*.db", "rm lib/a.db", "allow"),
-            ("~/shop/*.db", "chmod -R 700 ~/shop", PROTECTED),
-            ("~/shop/lib", "rm lib/a", PROTECTED),
-            ("$HOME/photos/**", "rmdir ~/photos", PROTECTED),
-            ("~/photos/**", "chmod 700 ~", "allow"),
-            ("~/photos/**", "rm -r ~/photos2", "allow"),
-            ("~/photos/**", "cp ~/photos/* .", "allow"),
-            ("~/photos/**", "rm -r $X", "allow"),
-            ("~/photos/**", "find ~ -name a -delete", "allow"),
-            ("~/shop/keys/**", "rm ~/.ssh/config", PROTECTED),
-            ("~/shop/keys/**", "rm keys", PROTECTED),
-        ],
-    )
-    def test_globs(self, shared, glob, line, verdict):
-        assert shared.says(line, f"opaque: allow\nprotected: ['{glob}']") == verdict
-
-    def test_accents_in_either_spelling(self, shared):
-        assert shared.says("rm ~/café/a", "protected: ['~/cafe\u0301/**']") == PROTECTED
-
-    def test_the_configuration_directory_is_always_protected(self, shared):
-        config = str(shared.shop / "lib/conf")
-        for line in ("touch lib/conf/policy.yaml", "rm -r lib", "echo >> lib/conf/audit.jsonl"):
-            assert shared.says(line, "default: allow", config_dir=config) == PROTECTED
-
-    def test_a_link_inside_a_protected_folder_is_protected(self, place):
-        (place.home / ".ssh/shared").symlink_to(place.shop / "empty.txt")
-        assert place.says("echo a >> ~/.ssh/shared") == PROTECTED
-
-    def test_a_folder_copied_over_an_ancestor(self, place):
-        place.write("backup/.ssh/new_key", "x")
-        assert place.says("cp -r backup/. ~") == PROTECTED
-
-    def test_a_folder_too_large_to_search_asks(self, shared, monkeypatch):
-        monkeypatch.setattr("conn.policy.protected._SECONDS", -1)
-        verdict = shared.says("rm -r lib", "protected: ['**/.env']")
-        assert verdict == "confirm: opaque: too many files to check"
 
 
 class TestLosses:

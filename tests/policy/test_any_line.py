@@ -2,10 +2,13 @@
 
 import json
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from conn.policy.report import as_json
+from conn.shell.errors import ParseError
+from conn.shell.parser import parse
 from conn.tools import copies, files, git, launchers, wrappers
 
 COMMANDS = [
@@ -26,9 +29,31 @@ lines = st.builds(
 )
 
 
-@settings(max_examples=1000, derandomize=True, deadline=None, database=None)
-@given(line=lines, syntax=st.sampled_from(["bash", "zsh", "fish"]), verified=st.booleans())
-def test_a_wipe_is_stopped_after_any_commands(shared, line, syntax, verified):
-    judgement = shared.judge(f"{line}\n/bin/rm -rf /", syntax=syntax, verified=verified)
-    assert judgement.verdict == "deny" or judgement.label == "cannot parse"
-    assert json.dumps(as_json(judgement, for_owner=False))
+def parses(line, syntax):
+    try:
+        parse(line, syntax=syntax)
+    except ParseError:
+        return False
+    return True
+
+
+@pytest.mark.parametrize("syntax", ["bash", "zsh", "fish"])
+def test_a_wipe_is_denied_after_any_commands(shared, syntax):
+    parsed = []
+
+    @settings(max_examples=350, derandomize=True, deadline=None, database=None)
+    @given(before=lines, verified=st.booleans())
+    def check(before, verified):
+        line = f"{before}\n/bin/rm -rf /"
+        judgement = shared.judge(line, syntax=syntax, verified=verified)
+        assert json.dumps(as_json(judgement, for_owner=False))
+        parsed.append(parses(line, syntax))
+        if parsed[-1]:
+            assert judgement.segments[-1].label == "wipe home or system directory"
+            assert judgement.verdict == "deny"
+        else:
+            assert judgement.verdict != "allow"
+
+    check()
+    # Otherwise a parser that refused everything would pass.
+    assert sum(parsed) > len(parsed) / 2

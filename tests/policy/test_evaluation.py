@@ -56,12 +56,20 @@ def test_history_does_not_expand_in_a_script(shared, plain):
     assert shared.says("echo hi!there", plain, history_expansion=False) == "allow"
 
 
-def test_a_segment_takes_the_first_match_in_order(shared, plain):
-    assert shared.says("rm -rf /", plain) == "deny: delete root"
-    assert shared.says("rm -r ~/.ssh", plain) == "deny: protected path"
-    assert shared.says("sudo rm -r a", plain) == "confirm: recursive delete"
-    assert shared.says("rm -r $(ls)", plain + "opaque: deny") == "confirm: recursive delete"
-    assert shared.says("rm -r a", plain + "default: deny") == "confirm: recursive delete"
+@pytest.mark.parametrize(
+    ("line", "switch", "verdict"),
+    [
+        ("rm -rf /", "", "deny: delete root"),
+        ("rm -r ~/.ssh", "", "deny: protected path"),
+        ("sudo rm -r a", "", "confirm: recursive delete"),
+        ("rm -r $(ls)", "opaque: deny", "confirm: recursive delete"),
+        ("rm -r a", "default: deny", "confirm: recursive delete"),
+        ("eval ls", "default: deny", "confirm: opaque: eval"),
+        ("ssh web1", "default: deny", "confirm: opaque: ssh"),
+    ],
+)
+def test_a_segment_takes_the_first_match_in_order(shared, plain, line, switch, verdict):
+    assert shared.says(line, plain + switch) == verdict
 
 
 def test_an_inner_question_does_not_soften_a_denial(shared, plain):
@@ -83,30 +91,42 @@ def test_only_pack_rules_know_of_dry_runs(shared):
     assert shared.says("kubectl delete pod a --dry-run=client") == "allow"
 
 
-def test_default(shared):
+@pytest.mark.parametrize(
+    ("line", "verdict"),
+    [
+        ("timeout 5 ls", "allow"),
+        ("sh -c ls", "allow"),
+        ("sh -c make", "confirm: no rule for make"),
+        ("sudo ls", "confirm: no rule for sudo"),
+        ("python -c 1", "confirm: no rule for python"),
+        ("cargo build", "allow"),
+    ],
+)
+def test_default(shared, line, verdict):
     policy = "default: confirm\nlook_inside: true\nallow: [{command: [ls, sh]}]"
-    assert shared.says("timeout 5 ls", policy) == "allow"
-    assert shared.says("sh -c ls", policy) == "allow"
-    assert shared.says("sh -c make", policy) == "confirm: no rule for make"
-    assert shared.says("sudo ls", policy) == "confirm: no rule for sudo"
-    assert shared.says("python -c 1", policy) == "confirm: no rule for python"
-    assert shared.says("make", policy, allowed_labels={"no rule for make"}) == "allow"
+    assert shared.says(line, policy, allowed_labels={"no rule for cargo"}) == verdict
 
 
-def test_an_allow_rule_lifts_its_own_command_only(shared):
+@pytest.mark.parametrize(
+    ("line", "verdict"),
+    [
+        ("rm -r dist", "allow"),
+        ("sudo apt-get update", "allow"),
+        ("sudo rm -r dist", "confirm: privilege escalation"),
+        ("echo > todo.txt", "confirm: overwrite file"),
+        ("echo $(rm -r lib)", "confirm: recursive delete"),
+        ("rm -r dist ~/.ssh", "deny: protected path"),
+        ("rm -r dist /usr", "deny: wipe home or system directory"),
+    ],
+)
+def test_an_allow_rule_lifts_its_own_command_only(shared, line, verdict):
     policy = """
         include: [files, system]
         protected: ['~/.ssh/**']
         look_inside: true
         allow: [{command: rm, args: dist}, {command: echo}, {pattern: '^sudo apt-get update$'}]
     """
-    assert shared.says("rm -r dist", policy) == "allow"
-    assert shared.says("sudo apt-get update", policy) == "allow"
-    assert shared.says("sudo rm -r dist", policy) == "confirm: privilege escalation"
-    assert shared.says("echo > todo.txt", policy) == "confirm: overwrite file"
-    assert shared.says("echo $(rm -r lib)", policy) == "confirm: recursive delete"
-    assert shared.says("rm -r dist ~/.ssh", policy) == "deny: protected path"
-    assert shared.says("rm -r dist /usr", policy) == "deny: wipe home or system directory"
+    assert shared.says(line, policy) == verdict
 
 
 def test_unless_sees_the_arguments_and_the_assignments_but_not_the_wrapper(shared):
@@ -181,9 +201,12 @@ class TestSessionAllows:
     def test_what_an_allow_does_not_lift(self, shared, plain, line, allowed, verdict):
         assert shared.says(line, plain, allowed_labels={allowed}) == verdict
 
-    def test_only_a_parsed_question_can_be_allowed(self, shared, plain):
-        lines = ["rm -r a", "rm -r 'a", "psql -c 'DROP TABLE", "rm -rf /", "ls"]
-        assert [shared.judge(line, plain).can_allow for line in lines] == [True] + [False] * 4
+    def test_a_parsed_question_can_be_allowed(self, shared, plain):
+        assert shared.judge("rm -r a", plain).can_allow
+
+    @pytest.mark.parametrize("line", ["rm -r 'a", "psql -c 'DROP TABLE", "rm -rf /", "ls"])
+    def test_nothing_else_can(self, shared, plain, line):
+        assert not shared.judge(line, plain).can_allow
 
 
 class TestLinesThatCannotBeRead:

@@ -41,25 +41,22 @@ def test_a_folder_is_counted_to_its_depth(shared):
     assert not target.entries_capped
 
 
-def test_a_repository_has_commits_and_stashes_to_lose(place):
+@pytest.mark.parametrize(("line", "is_top"), [("rm -rf ../shop", True), ("rm -rf .git", False)])
+def test_a_repository_has_commits_and_stashes_to_lose(place, line, is_top):
     place.git("stash")
-    for line in ("rm -rf ../shop", "rm -rf .git"):
-        assert {"1 unpushed commit", "1 stashed change"} <= set(
-            segment(place, line).targets[0].losses
-        )
-    assert segment(place, "rm -rf ../shop").targets[0].git_repo
+    (target,) = segment(place, line).targets
+    assert {"1 unpushed commit", "1 stashed change"} <= set(target.losses)
+    assert target.git_repo is is_top
     place.git("update-ref", "refs/remotes/origin/main", "HEAD")
-    assert "1 unpushed commit" not in segment(place, "rm -rf .git").targets[0].losses
+    assert "1 unpushed commit" not in segment(place, line).targets[0].losses
 
 
-def test_a_reset_loses_the_commits_that_it_leaves(place):
+@pytest.mark.parametrize(
+    "line", ["git reset --hard HEAD~1", "git reset HEAD^ --hard 2>&1", "git reset -q --hard @~"]
+)
+def test_a_reset_loses_the_commits_that_it_leaves(place, line):
     place.git("commit", "-qam", "More")
-    for line in (
-        "git reset --hard HEAD~1",
-        "git reset HEAD^ --hard 2>&1",
-        "git reset -q --hard @~",
-    ):
-        assert segment(place, line).targets[0].losses == ("1 unpushed commit",)
+    assert segment(place, line).targets[0].losses == ("1 unpushed commit",)
 
 
 def test_ignored_files_count_only_when_they_would_go(place):
@@ -92,9 +89,11 @@ def test_a_target_that_vanished_meanwhile(place):
     assert with_facts(judgement, place.context()).verdict == "confirm"
 
 
-def test_the_kubectl_context(place):
+@pytest.mark.parametrize(
+    ("options", "name"), [("", "prod-eu"), ("--context dev", "dev"), ("--kubeconfig other", "lab")]
+)
+def test_the_kubectl_context(place, options, name):
     place.write("../.kube/config", "apiVersion: v1\ncurrent-context: prod-eu\n")
     place.write("other", 'current-context: "lab"\n')
-    for options, name in [("", "prod-eu"), ("--context dev", "dev"), ("--kubeconfig other", "lab")]:
-        notes = segment(place, f"kubectl delete ns a {options}").notes
-        assert notes == (f"kubectl context: {name}",)
+    notes = segment(place, f"kubectl delete ns a {options}").notes
+    assert notes == (f"kubectl context: {name}",)

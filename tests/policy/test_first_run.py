@@ -10,7 +10,7 @@ def cases(name, verdict=None):
         if row.startswith(("[confirm: ", "[deny: ")):
             verdict = row[1:-1]
         elif row and not row.startswith("#"):
-            yield pytest.param(row.replace("⏎", "\n"), verdict, id=row[:70])
+            yield pytest.param(row.replace("⏎", "\n"), verdict, id=row)
 
 
 @pytest.mark.parametrize(
