@@ -151,3 +151,75 @@ def test_on_a_terminal_long_details_stay_in_their_column(world):
         '"Remove the exports that nobody has read since',
         'the spring"',
     ]
+
+
+@pytest.mark.parametrize("arguments", ["-n 2", "--verdict confirm", "--actor claude --grep taken"])
+@pytest.mark.parametrize(("partly", "words"), [(False, "· taken back"), (True, "· partly taken")])
+def test_a_line_that_was_taken_back_does_not_read_approved(audit, arguments, partly, words):
+    approve(audit, "DROP TABLE t;")
+    audit.write("main", "conn", "exec_withdrawn", id="DROP TABLE t;", partly=partly)
+    *_, line, details = conn_log(*arguments.split()).stdout.splitlines()
+    assert line.endswith("claude  withdrawn DROP TABLE t;")
+    assert words in details
+
+
+def approve(audit, cmd, actor="agent:claude", **fields):
+    usual = {"verdict": "confirm", "label": "risky", "outcome": "ran", "decided_by": "human"}
+    audit.write("main", actor, "exec", id=cmd, cmd=cmd, **usual | fields)
+
+
+def test_follow_corrects_a_line_and_prints_one_that_comes_to_match(audit):
+    def next_row(arguments, cmd, action, **fields):
+        approve(audit, cmd)
+        approve(audit, "marker", intent="exit 127")
+        with subprocess.Popen([CONN, "log", "-f", *arguments], stdout=-1, text=True) as follower:
+            try:
+                next(row for row in follower.stdout if "exit 127" in row)
+                audit.write("main", "conn", action, id=cmd, **fields)
+                return follower.stdout.readline().split()[3:]
+            finally:
+                follower.terminate()
+
+    assert next_row(["--grep", "exit 127"], "nope", "exec_end", exit_code=127) == [
+        "approved",
+        "nope",
+    ]
+    last_two = ["-n", "2", "--actor", "claude"]
+    assert next_row(last_two, "unread", "exec_withdrawn") == ["withdrawn", "unread"]
+    assert next_row(last_two, "false", "exec_end", exit_code=1) == ["ended", "exit", "1"]
+
+
+@pytest.mark.parametrize(
+    ("outcome", "reason", "details"),
+    [
+        ("refused", "the user refused: use\x1b staging", r"risky · your reason: use\e staging"),
+        ("refused", "the user refused", "risky"),
+        ("cancelled", "the folder changed", "risky · the folder changed"),
+        ("expired", None, "risky"),
+    ],
+)
+def test_a_line_that_did_not_run_says_why(audit, outcome, reason, details):
+    approve(audit, "rm -r x", outcome=outcome, reason=reason)
+    assert conn_log("-n", "1").stdout.splitlines()[-1].strip() == details
+
+
+def test_odd_times_neither_stop_the_log_nor_cut_since_short(audit):
+    with open(audit.path, "a") as file:
+        for ts in ("2001-01-01T00:00:00Z", "0001-01-01T00:00:00+14:00", "9999-12-31T23:59-14:00"):
+            print(json.dumps({"ts": ts, "action": "hook", "cmd": "odd"}), file=file)
+    assert conn_log().stdout.count("odd") == 3
+    recent = conn_log("--since", "1h").stdout
+    assert "make" in recent
+    assert "odd" not in recent
+
+
+def test_no_agent_passes_for_the_person_or_for_conn(audit):
+    posing = ["you", "You ", " HUMAN", "conn", "y\u043eu", "(you)", ""]
+    for name in (*posing, "youtube", "connor"):
+        approve(audit, "x", f"agent:{name}")
+    shown = conn_log("-n", "9").stdout
+    assert shown.count("agent:") == len(posing)
+    assert "  youtube " in shown
+    assert "  connor " in shown
+    assert commands("--actor", "you") == commands("--actor", "agent:conn") == ["x"]
+    assert commands("--actor", "conn") == []

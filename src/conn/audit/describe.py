@@ -1,9 +1,15 @@
-"""A record in words. Nothing here is safe to print yet: it holds what agents wrote."""
+"""An entry in words, for the console, its search and `conn log` alike.
+
+Nothing here is safe to print yet: it holds what agents wrote.
+"""
 
 import json
+import re
 from datetime import datetime
+from functools import lru_cache
 from typing import NamedTuple
 
+from conn.audit.entries import Entry
 from conn.audit.read import Record
 
 COMMON_FIELDS = ("v", "ts", "session", "actor", "action")
@@ -12,76 +18,131 @@ _IDENTIFIERS = ("id", "connection", "grant", "context_revision")
 COMMAND_ACTIONS = ("exec", "human_exec", "hook")
 
 _DECIDERS = {
-    "session_allow": "allowed for the session",
-    "reduction": "environment checks reduced",
+    "human": "by you",
+    "policy": "by the policy",
+    "session_allow": "by a session allow",
+    "reduction": "with checks reduced",
+    "conn": "by Conn",
 }
-
-
 # Events whose names would mislead a person: the review is what stops when the first one starts.
 _EVENTS = {
     "environment_review_started": "environment checks reduced",
     "environment_review_ended": "environment checks restored",
 }
+_NOT_AN_AGENT = re.compile(r"[\W_]*(you|me|human|user|owner|conn|$)(?![a-z])", re.IGNORECASE)
+_REFUSAL = "the user refused"
 
 
 class Description(NamedTuple):
-    # One word for a command ("ran", "denied"); empty for any other event.
-    outcome: str
+    """Each part is empty where it does not apply."""
+
+    # The command line, or the event.
     text: str
-    details: tuple[str, ...] = ()
+    # One word for a command ("ran", "denied"); empty for any other event.
+    outcome: str = ""
+    decider: str = ""
+    intent: str = ""
+    verdict: str = ""
+    label: str = ""
+    # Why the line did not run.
+    reason: str = ""
+    route: str = ""
+    exit: str = ""
+    duration: str = ""
 
 
 def time_of(record: Record) -> datetime | None:
     try:
         return datetime.fromisoformat(str(record.get("ts"))).astimezone()
-    except ValueError:
+    except (ValueError, OverflowError):
         return None
 
 
-def actor_name(record: Record) -> str:
-    actor = str(record.get("actor"))
-    # The prefix stays where an agent has named itself after one of the other two actors.
-    return actor if actor in ("agent:human", "agent:conn") else actor.removeprefix("agent:")
+def is_since(record: Record, start: datetime) -> bool:
+    written = time_of(record)
+    return written is not None and written >= start
 
 
-def describe(record: Record, end: Record | None = None) -> Description:
-    """`end` is the command's `exec_end` record, if it has one."""
+@lru_cache(maxsize=256)
+def actor_name(actor: str) -> str:
+    """An agent keeps its prefix where its name could pass for the person's or for Conn's."""
+    name = actor.removeprefix("agent:")
+    # Other alphabets have letters that look like ours.
+    could_pass = not (name.isascii() and name.isprintable()) or _NOT_AN_AGENT.match(name)
+    return actor if could_pass else name
+
+
+def describe(entry: Entry) -> Description:
+    record = entry.record
     action = record["action"]
     if action == "exec_end":
-        return Description("ended", _ending(record))
+        return Description(ending(_exit(record), _duration(record)), "ended")
     if action not in COMMAND_ACTIONS:
-        fields = {k: v for k, v in record.items() if k not in COMMON_FIELDS + _IDENTIFIERS}
-        listed = " ".join(f"{k}={_plain(v)}" for k, v in fields.items() if v is not None)
-        event = _EVENTS.get(action) or action.replace("_", " ")
-        return Description("", f"{event}: {listed}" if listed else event)
-    outcome = str(record.get("outcome", "ran"))
-    decider = str(record.get("decided_by"))
-    details = (
-        f'"{record["intent"]}"' if record.get("intent") else None,
-        record.get("label"),
-        _DECIDERS.get(decider),
-        "its own shell tool" if action == "hook" else None,
-        _ending(end) if end and _is_notable(end) else None,
-    )
+        return Description(_event(record))
+    outcome, decider, reason = _fate(entry)
+    end = entry.sequels.get("exec_end")
     return Description(
-        "approved" if (outcome, decider) == ("ran", "human") else outcome,
-        str(record.get("cmd") or "(line not known)"),
-        tuple(str(detail) for detail in details if detail),
+        _line(record.get("cmd")),
+        outcome,
+        _DECIDERS.get(decider, ""),
+        str(record.get("intent") or ""),
+        str(record.get("verdict") or ""),
+        str(record.get("label") or ""),
+        reason,
+        "its own shell tool" if action == "hook" else "",
+        _exit(end) if end else "",
+        _duration(end) if end else "",
     )
 
 
-def _is_notable(end: Record) -> bool:
-    return end.get("exit_code") != 0 or _seconds(end) >= 1
+def ending(exit: str, duration: str) -> str:
+    return f"{exit} after {duration}" if duration else exit
 
 
-def _seconds(end: Record) -> float:
-    duration = end.get("duration")
-    return duration if isinstance(duration, int | float) else 0
+def has_failed(entry: Entry) -> bool:
+    end = entry.sequels.get("exec_end")
+    return end is not None and end.get("exit_code") not in (0, None)
 
 
-def _ending(end: Record) -> str:
-    code = "exit code unknown" if end.get("exit_code") is None else f"exit {end['exit_code']}"
-    return f"{code} after {_seconds(end):.1f} s" if _seconds(end) >= 1 else code
+def _fate(entry: Entry) -> tuple[str, str, str]:
+    """The outcome, who brought it about, and why the line did not run."""
+    record = entry.record
+    if withdrawal := entry.sequels.get("exec_withdrawn"):
+        if withdrawal.get("partly"):
+            return "withdrawn", "conn", "partly taken back: the program read only its start"
+        return "withdrawn", "conn", "taken back: the program did not read it"
+    outcome, decider = str(record.get("outcome") or "ran"), str(record.get("decided_by"))
+    if (outcome, decider) == ("ran", "human"):
+        return "approved", decider, ""
+    reason = str(record.get("reason") or "")
+    if outcome == "refused" and reason.startswith(_REFUSAL):
+        words = reason.removeprefix(_REFUSAL).removeprefix(": ")
+        reason = words and f"your reason: {words}"
+    return outcome, decider, "" if reason == record.get("label") else reason
+
+
+def _line(cmd: object) -> str:
+    if cmd is None:
+        return "(line not known)"
+    return str(cmd) if str(cmd).strip() else "(empty line)"
+
+
+def _event(record: Record) -> str:
+    fields = {k: v for k, v in record.items() if k not in COMMON_FIELDS + _IDENTIFIERS}
+    listed = " ".join(f"{k}={_plain(v)}" for k, v in fields.items() if v is not None)
+    event = _EVENTS.get(record["action"]) or record["action"].replace("_", " ")
+    return f"{event}: {listed}" if listed else event
+
+
+def _exit(end: Record) -> str:
+    return "exit code unknown" if end.get("exit_code") is None else f"exit {end['exit_code']}"
+
+
+def _duration(end: Record) -> str:
+    seconds = end.get("duration")
+    if not isinstance(seconds, int | float) or not 1 <= seconds < 1e9:
+        return ""
+    return f"{seconds:.1f} s" if seconds < 100 else f"{seconds / 60:.0f} min"
 
 
 def _plain(value: object) -> str:

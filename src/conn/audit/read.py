@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from itertools import takewhile
 from typing import Any, BinaryIO, Self
 
@@ -50,13 +52,25 @@ class LogReader:
         if self._file:
             yield from _parsed(_lines_until(self._file, self._position))
 
-    def newest_first(self) -> Iterator[Record]:
+    def newest_first(self, since: datetime | None = None, holding: bytes = b"") -> Iterator[Record]:
+        """Both arguments only save work, so the caller still checks each record.
+
+        Rotated files last written before `since` are not read. A record's own time never ends
+        the reading, because a clock can have been wrong. Lines without the pattern `holding`
+        are not parsed.
+        """
+        lines = self._lines_newest_first(since.timestamp() if since else None)
+        return _parsed(filter(re.compile(holding).search, lines) if holding else lines)
+
+    def _lines_newest_first(self, since: float | None) -> Iterator[bytes]:
         if self._file:
-            yield from _parsed(_lines_backwards(self._file, self._position))
+            yield from _lines_backwards(self._file, self._position)
         for path in reversed(self._older):
             if file := _open(path):
                 with file:
-                    yield from _parsed(_lines_backwards(file, file.seek(0, os.SEEK_END)))
+                    status = os.fstat(file.fileno())
+                    if since is None or status.st_mtime >= since:
+                        yield from _lines_backwards(file, status.st_size)
 
     def added(self) -> list[Record]:
         """The records written since the last call, oldest first. Does not wait."""
@@ -104,7 +118,7 @@ def _parsed(lines: Iterable[bytes]) -> Iterator[Record]:
     for line in lines:
         try:
             record = json.loads(line)
-        except ValueError:
+        except (ValueError, RecursionError):
             continue
         if isinstance(record, dict) and isinstance(record.get("action"), str):
             yield record

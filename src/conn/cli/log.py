@@ -8,11 +8,12 @@ import signal
 import sys
 import textwrap
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, date, datetime, timedelta
-from itertools import islice
+from itertools import chain, islice
 
-from conn.audit.describe import COMMAND_ACTIONS, actor_name, describe, time_of
+from conn.audit.describe import Description, actor_name, describe, ending, is_since, time_of
+from conn.audit.entries import SEQUELS, Change, Entry, Joiner
 from conn.audit.files import current_file
 from conn.audit.read import LogReader, Record
 from conn.cli.colour import paint
@@ -20,6 +21,7 @@ from conn.text import visible
 
 TERMINAL_LIMIT = 40
 NARROWEST_COLUMN = 30
+WIDEST_NAME = 24
 FOLLOW_SECONDS = 0.2
 UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 OUTCOME_COLOURS = {
@@ -27,8 +29,13 @@ OUTCOME_COLOURS = {
     "asked": "yellow",
     "expired": "yellow",
     "cancelled": "yellow",
+    "withdrawn": "yellow",
     "refused": "red",
     "denied": "red",
+}
+UNUSUAL_DECIDERS = {
+    "session_allow": "allowed for the session",
+    "reduction": "environment checks reduced",
 }
 EXAMPLES = """\
 examples:
@@ -36,9 +43,6 @@ examples:
   conn log --actor claude --follow      watch one agent
   conn log --json | jq .cmd             every record, for programs
 """
-
-# A record, and for a command that has ended its `exec_end` record.
-Entry = tuple[Record, Record | None]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -89,25 +93,31 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
-def is_wanted(record: Record, options: argparse.Namespace) -> bool:
+def is_wanted(record: Record, options: argparse.Namespace, words: Iterable[str] = ()) -> bool:
+    """`--grep` looks in the record's values, and in the `words` that are printed for it."""
     for field in ("session", "action", "verdict"):
         if getattr(options, field) not in (None, record.get(field)):
             return False
-    actor = str(record.get("actor"))
-    if options.actor not in (None, actor, actor.partition(":")[0], actor_name(record)):
+    if options.actor is not None and not is_actor(str(record.get("actor")), options.actor):
         return False
-    if options.since and not ((written := time_of(record)) and written >= options.since):
+    if options.since and not is_since(record, options.since):
         return False
     return not options.grep or any(
-        options.grep.casefold() in str(value).casefold() for value in record.values()
+        options.grep.casefold() in str(value).casefold() for value in chain(record.values(), words)
     )
 
 
-def followed(reader: LogReader, options: argparse.Namespace) -> Iterator[Record]:
+def is_actor(actor: str, wanted: str) -> bool:
+    if wanted in ("human", "conn", "agent"):
+        return wanted == actor.partition(":")[0]
+    return actor in (wanted, f"agent:{wanted}")
+
+
+def followed(reader: LogReader, options: argparse.Namespace) -> Iterator[list[Record]]:
     while options.follow:
         sys.stdout.flush()
         time.sleep(FOLLOW_SECONDS)
-        yield from reader.added()
+        yield reader.added()
 
 
 def print_json(reader: LogReader, options: argparse.Namespace) -> None:
@@ -117,48 +127,63 @@ def print_json(reader: LogReader, options: argparse.Namespace) -> None:
     past: Iterable[Record] = wanted(reader.oldest_first())
     if options.limit is not None:
         past = reversed(list(islice(wanted(reader.newest_first()), options.limit)))
-    for found in (past, wanted(followed(reader, options))):
+    for found in (past, wanted(chain.from_iterable(followed(reader, options)))):
         for record in found:
             print(json.dumps(record))
 
 
 def print_for_people(reader: LogReader, options: argparse.Namespace) -> None:
+    def wanted(entry: Entry) -> bool:
+        return is_wanted(entry.record, options, printed_words(entry))
+
     cut_short = options.limit is None and sys.stdout.isatty()
-    found = entries(reader.newest_first(), options)
+    # A sequel that is asked for by name is listed by itself.
+    joiner = Joiner(action for action in SEQUELS if action != options.action)
+    found = filter(wanted, filter(None, map(joiner.older, reader.newest_first())))
     shown = list(islice(found, TERMINAL_LIMIT if cut_short else options.limit))[::-1]
     if cut_short and next(found, None):
         print(paint(f"The last {TERMINAL_LIMIT} entries; for more: conn log -n 500", "dim"))
     if not shown and not options.follow and options.limit != 0:
         nothing = "No record matches" if any(reader.newest_first()) else "Nothing is recorded yet"
         print(f"{nothing} in {visible(current_file(options.config_dir))}", file=sys.stderr)
-    table = Table(record for record, _ in shown)
-    for record, end in shown:
-        table.print(record, end)
-    running = {command_key(record) for record, end in shown if not end}
-    for record in followed(reader, options):
-        if record["action"] == "exec_end" and options.action != "exec_end":
-            # An end says little by itself: show it after its command, and only for a failure.
-            if command_key(record) in running and record.get("exit_code") != 0:
-                table.print(record)
-            running.discard(command_key(record))
-        elif is_wanted(record, options):
-            table.print(record)
-            running.add(command_key(record))
+    table = Table(entry.record for entry in shown)
+    for entry in shown:
+        table.print(entry)
+    for added in followed(reader, options):
+        for change in joiner.newer(added):
+            if news := news_of(change, wanted):
+                table.print(news)
 
 
-def command_key(record: Record) -> tuple[str, str]:
-    return str(record.get("session")), str(record.get("id"))
+def news_of(change: Change, wanted: Callable[[Entry], bool]) -> Entry | None:
+    """What to print while following, where a printed entry cannot be corrected in place."""
+    before, after = change
+    if before is None or not wanted(before):
+        return after if wanted(after) else None
+    if describe(before).outcome != describe(after).outcome:
+        return after
+    # An end says little by itself, so only a failure is shown.
+    end = after.sequels.get("exec_end")
+    return Entry(end, {}) if end and end.get("exit_code") != 0 else None
 
 
-def entries(newest_first: Iterable[Record], options: argparse.Namespace) -> Iterator[Entry]:
-    ends: dict[tuple[str, str], Record] = {}
-    for record in newest_first:
-        if record["action"] == "exec_end" and options.action != "exec_end":
-            ends[command_key(record)] = record
-            continue
-        end = ends.pop(command_key(record), None) if record["action"] in COMMAND_ACTIONS else None
-        if is_wanted(record, options):
-            yield record, end
+def printed_words(entry: Entry) -> Iterator[str]:
+    description = describe(entry)
+    yield from (description.outcome, description.text, *details_of(entry, description))
+
+
+def details_of(entry: Entry, description: Description) -> list[str]:
+    decider = str(entry.record.get("decided_by")) if description.outcome == "ran" else ""
+    is_notable = description.exit != "exit 0" or description.duration
+    details = (
+        description.intent and f'"{description.intent}"',
+        description.label,
+        UNUSUAL_DECIDERS.get(decider),
+        description.route,
+        description.reason,
+        ending(description.exit, description.duration) if is_notable else "",
+    )
+    return [detail for detail in details if detail]
 
 
 def folded(start: str, text: str) -> str:
@@ -178,13 +203,14 @@ class Table:
         for record in records:
             self._names(record)
 
-    def print(self, record: Record, end: Record | None = None) -> None:
+    def print(self, entry: Entry) -> None:
+        record, description = entry.record, describe(entry)
         written = time_of(record)
         if written and written.date() != self._day:
             self._day = written.date()
             print(paint(f"{written:%a %Y-%m-%d}", "bold"))
         clock = f"{written:%H:%M:%S}" if written else "--:--:--"
-        outcome, text, details = describe(record, end)
+        outcome, text = description.outcome, description.text
         start = f"{clock}  {self._names(record)}  "
         if not outcome:
             print(paint(folded(start, visible(text)), "dim"))
@@ -192,12 +218,15 @@ class Table:
         verb = paint(f"{visible(outcome):<9}", OUTCOME_COLOURS.get(outcome))
         # A command is never folded, so that it can be copied.
         print(f"{paint(start, 'dim')}{verb} {visible(text)}")
-        if details:
+        if details := details_of(entry, description):
             print(paint(folded(" " * (len(start) + 10), visible(" · ".join(details))), "dim"))
 
     def _names(self, record: Record) -> str:
         session = visible(str(record.get("session") or "-"))
-        actor = visible(actor_name(record))
-        self._session_width = max(self._session_width, len(session))
-        self._actor_width = max(self._actor_width, len(actor))
+        actor = visible(actor_name(str(record.get("actor"))))
+        # One very long name must not push every other entry to the right.
+        if len(session) <= WIDEST_NAME:
+            self._session_width = max(self._session_width, len(session))
+        if len(actor) <= WIDEST_NAME:
+            self._actor_width = max(self._actor_width, len(actor))
         return f"{session:<{self._session_width}}  {actor:<{self._actor_width}}"

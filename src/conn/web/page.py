@@ -21,8 +21,9 @@ from conn.host.dialogs import MAX_REASON
 from conn.protocol import sockets
 from conn.protocol.async_client import HostClient
 from conn.protocol.messages import ANSWER_SECONDS, CallError, Message
+from conn.web.chart import prompts
 from conn.web.rules import Rules
-from conn.web.timeline import Filter, Timeline, prompts
+from conn.web.timeline import Filter, Timeline, filter_choices
 
 FORWARDED = frozenset(
     {
@@ -70,7 +71,8 @@ class Page:
             "timeline": lambda **wanted: self._open_timeline(Filter(**wanted)),
             "older": lambda: self._opened_timeline().older(),
             "newer": lambda: self._opened_timeline().newer(),
-            "prompts": lambda days: prompts(config_dir, days),
+            "prompts": lambda days: asyncio.to_thread(prompts, config_dir, days),
+            "choices": lambda: asyncio.to_thread(filter_choices, config_dir),
             "policy": rules.watch,
             "explain": rules.explain,
         }

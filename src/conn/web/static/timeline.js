@@ -2,35 +2,18 @@
 
 import { drawChart } from "./chart.js";
 import { byId, fill, h } from "./dom.js";
-import { call, fromHome, latestOnly } from "./socket.js";
+import { currentFilter, isNarrowed, offer, onFilterChange } from "./filters.js";
+import { drawRow } from "./row.js";
+import { call, latestOnly } from "./socket.js";
 
-const DECIDERS = new Map([
-  ["human", "by you"],
-  ["policy", "by the policy"],
-  ["session_allow", "by a session allow"],
-  ["reduction", "with checks reduced"],
-  ["conn", "by Conn"],
-]);
-const TONES = new Map([
-  ["approved", "allow"],
-  ["asked", "confirm"],
-  ["expired", "confirm"],
-  ["cancelled", "confirm"],
-  ["refused", "deny"],
-  ["denied", "deny"],
-]);
-const FOLDED = { rows: 4, characters: 400 };
 const LOOK_AHEAD_PX = 600;
 // A page that is left open starts again from the newest entries once it holds this many new ones.
 const MOST_FOLLOWED = 3000;
 
-const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" });
-const calendar = new Intl.DateTimeFormat(undefined, { dateStyle: "full" });
-const [view, form, list, end] = ["timeline", "filters", "entries", "timeline-end"].map(byId);
+const [view, list, end] = ["timeline", "entries", "timeline-end"].map(byId);
 const restart = latestOnly();
-// By command: where its exit code goes once it ends.
-const running = new Map();
-let label = "";
+/** The rows on the page, by their position in the log. */
+const items = new Map();
 
 export function showTimeline(shown) {
   if (!shown) {
@@ -38,36 +21,29 @@ export function showTimeline(shown) {
     return;
   }
   load();
-  drawChart(pickLabel);
+  drawChart();
+  call("choices").then(offer, fail);
 }
 
 export function offerSessions(names) {
-  const { session } = form.elements;
-  for (const name of names) {
-    if (name && ![...session.options].some(({ value }) => value === name))
-      session.add(new Option(name));
-  }
+  offer({ sessions: Object.fromEntries(names.map((name) => [name, name])) });
 }
 
-function pickLabel(picked) {
-  label = picked === label ? "" : picked;
-  const properties = { hidden: !label, ariaLabel: `Stop filtering by ${label}` };
-  fill(Object.assign(byId("label-filter"), properties), label, h("span.dim", "×"));
-  load();
+function fail(error) {
+  fill(end, h("span.refusal", `Cannot read the log: ${error.message}`));
 }
 
 async function load() {
   const signal = restart();
-  const filter = { ...Object.fromEntries(new FormData(form)), label };
-  const filtered = Object.values(filter).some(Boolean);
-  const fail = (error) => fill(end, h("span.refusal", `Cannot read the log: ${error.message}`));
+  const filter = currentFilter();
+  const filtered = isNarrowed(filter);
   try {
     let page = await call("timeline", filter, { signal });
     fill(list);
-    running.clear();
+    items.clear();
     follow(signal).catch(fail);
     for (;;) {
-      list.append(...page.entries.map(row));
+      for (const row of page.rows) list.append(remember(row));
       markDays();
       if (!page.more) break;
       fill(end, filtered ? "Searching…" : "Loading…");
@@ -75,7 +51,8 @@ async function load() {
       page = await call("older", {}, { signal });
     }
     const nothing = filtered ? "No entry matches." : "Nothing is recorded yet.";
-    fill(end, h("span.if-none", nothing), h("span.if-some", "The log starts here."));
+    const last = filtered ? "No earlier entry matches." : "The log starts here.";
+    fill(end, h("span.if-none", nothing), h("span.if-some", last));
   } catch (error) {
     fail(error);
   }
@@ -83,17 +60,36 @@ async function load() {
 
 async function follow(signal) {
   for (let count = 0; count < MOST_FOLLOWED || view.scrollTop > 0;) {
-    const { entries, ends, prompted } = await call("newer", {}, { signal });
-    for (const entry of entries) list.prepend(row(entry));
-    for (const [key, ending] of Object.entries(ends)) {
-      if (running.has(key)) fill(running.get(key), exit(ending));
-      running.delete(key);
+    const news = await call("newer", {}, { signal });
+    news.rows.forEach(place);
+    for (const position of news.gone) {
+      items.get(position)?.remove();
+      items.delete(position);
     }
     markDays();
-    if (prompted) drawChart(pickLabel);
-    count += entries.length;
+    offer(news.choices);
+    if (news.chart_changed) drawChart();
+    count += news.rows.length;
   }
   load();
+}
+
+function remember(row) {
+  const item = drawRow(row, items.get(row.position));
+  items.set(row.position, item);
+  return item;
+}
+
+/** A row that has changed, or has only now come to match, belongs among the older ones. */
+function place(row) {
+  const earlier = items.get(row.position);
+  if (earlier) {
+    earlier.replaceWith(remember(row));
+    return;
+  }
+  let next = list.firstElementChild;
+  while (next && Number(next.dataset.position) > row.position) next = next.nextElementSibling;
+  list.insertBefore(remember(row), next);
 }
 
 function nearsSight(element, signal) {
@@ -116,57 +112,7 @@ function markDays() {
   }
 }
 
-function row(entry) {
-  offerSessions([entry.session]);
-  const item = h(
-    `li.${entry.outcome ? "command" : "event"}`,
-    h("time", entry.time ? clock.format(entry.time) : "–"),
-    h("span.who", h("span", entry.by_human ? "you" : entry.actor), h("span.dim", entry.session)),
-    entry.outcome ? command(entry) : h("p.what", entry.text),
-  );
-  item.dataset.day = entry.time ? calendar.format(entry.time) : "Unknown day";
-  return item;
-}
-
-function command(entry) {
-  const ending = h("span.exit", entry.end && exit(entry.end));
-  if (!entry.end && !entry.hook) running.set(entry.key, ending);
-  const details = [
-    entry.intent && h("span.intent", entry.intent),
-    entry.verdict && h("span", entry.label ? `${entry.verdict}: ${entry.label}` : entry.verdict),
-    entry.hook && h("span", "its own shell tool"),
-  ];
-  return [
-    h("div.what", line(entry), h("p.dotted", details)),
-    h(
-      "span.outcome",
-      h(`span.tag.${TONES.get(entry.outcome) ?? ""}`, entry.outcome),
-      h("span.dim", DECIDERS.get(entry.decided_by)),
-    ),
-    ending,
-  ];
-}
-
-function line({ text, cwd }) {
-  const title = cwd ? `in ${fromHome(cwd)}` : "";
-  const rows = text.split("\n");
-  if (rows.length <= FOLDED.rows && text.length <= FOLDED.characters)
-    return h("pre", { title }, text);
-  return h("details", h("summary", h("code", { title }, rows[0])), h("pre", text));
-}
-
-function exit({ exit_code: code, seconds }) {
-  return [
-    h(`span.${code ? "refusal" : "dim"}`, code === null ? "ended" : `exit ${code}`),
-    seconds >= 1 &&
-      h("span.dim", seconds < 100 ? `${seconds.toFixed(1)} s` : `${Math.round(seconds / 60)} min`),
-  ];
-}
-
-form.oninput = load;
-form.onsubmit = (event) => event.preventDefault();
-byId("label-filter").onclick = () => {
-  pickLabel("");
-  form.elements.search.focus();
-};
-byId("chart-days").onchange = () => drawChart(pickLabel);
+onFilterChange((ofChart) => {
+  load();
+  if (ofChart) drawChart();
+});
