@@ -1,12 +1,13 @@
 """The MCP tools. Each is one call to a session's agent socket."""
 
 import json
+import re
 from collections.abc import Awaitable
 from typing import Annotated, Any
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
-from mcp.types import CallToolResult, TextContent, ToolAnnotations
+from mcp.types import CallToolResult, InputRequiredResult, TextContent, ToolAnnotations
 from pydantic import Field
 
 from conn.agents.mcp_sessions import Sessions
@@ -34,10 +35,42 @@ Intent = Annotated[str, Field(description="One line for the user: what this is f
 Seconds = Annotated[float, Field(description="How long to wait for the result; at most 45")]
 Id = Annotated[str, Field(description="From terminal_run or terminal_send_key")]
 _READS = ToolAnnotations(read_only_hint=True)
+# Gemini CLI adds this to every tool's schema, acts on it, and still passes it on.
+_CLIENTS_OWN = ("wait_for_previous",)
+_NAMES_A_FOLDER = r"(?i)[cp]wd|dir|folder|path"
+
+
+class _StrictServer(MCPServer):
+    """The library would drop an argument that a tool does not have, and make the call."""
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        for tool in await self.list_tools():
+            if tool.name == name:
+                known = list(tool.input_schema["properties"])
+                if unknown := [key for key in arguments if key not in (*known, *_CLIENTS_OWN)]:
+                    return _failure(_unknown_arguments(name, unknown, known))
+        return await super().call_tool(name, arguments, context)
+
+
+def _unknown_arguments(tool: str, unknown: list[str], known: list[str]) -> CallError:
+    text = (
+        f"{tool} has no argument {', '.join(map(repr, unknown))}, so nothing was done. "
+        f"Its arguments are: {', '.join(known)}."
+    )
+    if "command" in known and any(re.search(_NAMES_A_FOLDER, key) for key in unknown):
+        text += (
+            " A command runs in the shell's present directory. Run `cd FOLDER` first, as a command"
+            " of its own, or use absolute paths."
+        )
+    return CallError("unknown_argument", text)
 
 
 def build(config_dir: str, name: str | None) -> MCPServer:
-    server = MCPServer("conn", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
+    server = _StrictServer(
+        "conn", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING"
+    )
     sessions = Sessions(config_dir)
 
     async def call(ctx: Context, session: str | None, op: str, /, **args: Any) -> CallToolResult:
@@ -164,9 +197,13 @@ async def _result(call: Awaitable[Message]) -> CallToolResult:
     try:
         result = await call
     except CallError as error:
-        return CallToolResult(content=[TextContent(text=_valid(str(error)))], is_error=True)
+        return _failure(error)
     text = _valid(json.dumps(result, ensure_ascii=False))
     return CallToolResult(content=[TextContent(text=text)], structured_content=json.loads(text))
+
+
+def _failure(error: CallError) -> CallToolResult:
+    return CallToolResult(content=[TextContent(text=_valid(str(error)))], is_error=True)
 
 
 def _valid(text: str) -> str:
