@@ -44,7 +44,7 @@ def build_parser(command: str | None) -> "argparse.ArgumentParser":
         listing = "".join(f"  {name:<12}{about}\n" for name, (_, about) in COMMANDS.items())
         module, prog = "start", "conn"
         about = "Start a shell that you share with your AI agents, behind a policy."
-        epilog = f"other commands (conn COMMAND --help):\n{listing}\n{EXAMPLES}"
+        epilog = f"other commands (conn help COMMAND):\n{listing}\n{EXAMPLES}"
     else:
         module, about = COMMANDS[command]
         prog, about, epilog = f"conn {command}", f"{about[0].upper()}{about[1:]}.", None
@@ -71,9 +71,21 @@ def split_command(arguments: list[str]) -> tuple[str | None, list[str]]:
     """Take the subcommand out of the arguments; `--config-dir` may stand before it."""
     first = arguments[0] if arguments else ""
     at = 2 if first == "--config-dir" else 1 if first.startswith("--config-dir=") else 0
+    if arguments[at : at + 1] == ["help"]:
+        return _help_on(arguments[at + 1 :])
     if at < len(arguments) and arguments[at] in COMMANDS:
         return arguments[at], arguments[:at] + arguments[at + 1 :]
     return None, arguments
+
+
+def _help_on(topic: list[str]) -> tuple[str | None, list[str]]:
+    """`conn help policy replay` is `conn policy replay --help`."""
+    if not topic or topic[0] in ("help", "-h", "--help"):
+        return None, ["--help"]
+    if topic[0] not in COMMANDS:
+        print(f"conn help: {topic[0]!r} is not one of: {', '.join(COMMANDS)}", file=sys.stderr)
+        sys.exit(2)
+    return topic[0], [*topic[1:2], "--help"]
 
 
 def main(arguments: list[str] | None = None) -> int:
