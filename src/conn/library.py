@@ -17,6 +17,8 @@ class Judge:
     def __init__(self, policy: str | os.PathLike[str] | None = None) -> None:
         """Read a policy file: by default the user's, or the first-run policy if they have none.
 
+        If the user's file was deleted, its last good copy is read.
+
         Raises `PolicyError`, with the file, the line and the cause.
         """
         self._config_dir = config_dir()

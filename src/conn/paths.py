@@ -24,3 +24,15 @@ def run_dir(config: str) -> str:
 
 def make_private_dir(path: str) -> None:
     os.makedirs(path, mode=0o700, exist_ok=True)
+
+
+def replace_file(path: str, content: bytes) -> None:
+    """Write a private file at one stroke, so that no other process reads half of it."""
+    draft = f"{path}.{os.getpid()}"
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
+            file.write(content)
+        os.replace(draft, path)
+    finally:
+        if os.path.lexists(draft):
+            os.unlink(draft)

@@ -136,8 +136,12 @@ def test_a_client_that_cannot_ask_is_sent_to_the_terminal(home, project, client)
     assert logged(home)[0].items() >= {"verdict": "confirm", "outcome": "denied"}.items()
 
 
-@pytest.mark.parametrize(("option", "expected"), [("-p", "deny"), ("--yolo", "ask")])
-def test_gemini_is_not_made_to_ask_when_it_runs_headless(tmp_path, project, option, expected):
+@pytest.mark.parametrize(
+    ("option", "expected"), [("-p", "deny"), ("--policy=a", "deny"), ("--yolo", "ask")]
+)
+def test_gemini_is_not_made_to_ask_when_an_option_rules_that_out(
+    tmp_path, project, option, expected
+):
     parent = tmp_path / "gemini"
     parent.write_text(f"import subprocess, sys; subprocess.run([{CONN!r}, *sys.argv[2:]])")
     event = gemini("rm -r data", str(project))
@@ -191,10 +195,43 @@ def test_other_tools_pass_unrecorded_even_with_a_broken_policy(home, project, cl
     assert logged(home) == []
 
 
-def test_with_no_policy_file_the_first_run_policy_holds(home, project):
+def test_a_user_who_never_had_a_policy_gets_the_first_run_one(home, project):
     (home / ".conn/policy.yaml").unlink()
     assert judged("claude", "git push --force", project)[0] == "ask"
-    assert not (home / ".conn/policy.yaml").exists()
+    assert not list((home / ".conn").glob("*.yaml"))
+
+
+def test_a_deleted_policy_stays_in_force_and_says_so(home, project):
+    policy = home / ".conn/policy.yaml"
+
+    def reports():
+        return [record for record in logged(home) if record["action"] == "policy_reload_failed"]
+
+    assert passes(hook("claude", claude("ls", str(project))))
+    policy.write_text("denny: []")
+    assert "denny" in blocked(hook("claude", claude("ls", str(project))))
+    policy.unlink()
+    # An upgrade makes the cache useless.
+    (home / ".conn/policy.cache").unlink()
+
+    denied = json.loads(hook("claude", claude("launch", str(project))).stdout)
+    assert "launch rocket" in denied["hookSpecificOutput"]["permissionDecisionReason"]
+    assert f"{policy} is missing" in denied["systemMessage"]
+    allowed = json.loads(hook("claude", claude("ls", str(project))).stdout)
+    assert allowed == {"systemMessage": denied["systemMessage"]}
+    asked = json.loads(hook("gemini", gemini("rm -r data", str(project))).stdout)
+    assert all(text in asked["systemMessage"] for text in ("recursive delete", "is missing"))
+    assert "is missing" in judged("copilot", "launch", project)[1]
+    checked = subprocess.run([CONN, "check", "launch"], capture_output=True, text=True)
+    assert "launch rocket" in checked.stdout
+    assert "is missing" in checked.stderr
+    assert len(reports()) == 1
+
+    policy.write_text(POLICY)
+    assert passes(hook("claude", claude("ls", str(project))))
+    policy.unlink()
+    hook("claude", claude("ls", str(project)))
+    assert len(reports()) == 2
 
 
 def test_an_edit_holds_from_the_next_event(home, project):
@@ -290,12 +327,3 @@ def test_a_person_who_runs_it_by_hand_is_told_what_to_use():
         os.close(near)
         os.close(far)
     assert "use `conn check`" in blocked(done)
-
-
-def test_codex_is_asked_to_name_the_folder_of_a_file_that_is_not_found(home, project):
-    (home / ".conn/policy.yaml").write_text("confirm: [{effect: delete, label: delete files}]")
-    assert passes(hook("claude", claude("rm report.txt", str(project))))
-    word, reason = judged("codex", "rm report.txt", project)
-    assert word == "deny"
-    assert "cd /absolute/folder && COMMAND" in reason
-    assert passes(hook("codex", claude(f"cd {project} && rm report.txt", str(project))))

@@ -1,9 +1,11 @@
+import marshal
 import os
-import shutil
+import subprocess
+import sys
+import types
 
 import pytest
 
-import conn.policy.rules
 from conn.agents import policy_cache
 from conn.agents.policy_cache import CACHE_NAME, cached_policy
 from conn.policy.rules.load import PolicyError, policy_in
@@ -59,12 +61,34 @@ def test_the_copy_never_stands_in_for_a_broken_policy(config):
         cached_policy(str(config))
 
 
-def test_an_upgraded_pack_is_seen(config, loads, tmp_path, monkeypatch):
-    package = shutil.copytree(conn.policy.rules.__path__[0], tmp_path / "policy")
-    monkeypatch.setattr(conn.policy.rules, "__path__", [str(package)])
+def test_the_copy_watches_every_file_that_loading_imports_or_reads(config):
+    program = """if True:
+        import os, sys
+        used = set()
+        sys.addaudithook(lambda event, args: event == "open" and used.add(str(args[0])))
+        from conn.policy.rules.load import first_run_policy
+        first_run_policy()
+        ours = [m for n, m in sys.modules.items() if n.split(".")[0] not in sys.stdlib_module_names]
+        data = [p for p in used if os.path.isfile(p) and not p.endswith((".py", ".pyc"))]
+        print(*data, *filter(None, (getattr(m, "__file__", None) for m in ours)), sep="\\n")
+    """
+    used = set(subprocess.check_output([sys.executable, "-c", program], text=True).splitlines())
+    assert {"load.py", "first_run.yaml", "git.yaml"} <= set(map(os.path.basename, used))
+    saving = "import sys, conn.agents.policy_cache as cache; cache.cached_policy(sys.argv[1])"
+    subprocess.run([sys.executable, "-c", saving, config], check=True)
+    _, watched, _ = marshal.loads((config / CACHE_NAME).read_bytes())
+    assert used - set(watched) == set()
+
+
+@pytest.mark.parametrize("upgrade", [lambda path: path.write_text("newer"), os.unlink])
+def test_a_module_that_changed_or_moved_is_seen(config, loads, tmp_path, monkeypatch, upgrade):
+    module, path = types.ModuleType("conn.anywhere"), tmp_path / "anywhere.py"
+    module.__file__ = str(path)
+    path.touch()
+    monkeypatch.setitem(sys.modules, module.__name__, module)
     cached_policy(str(config))
-    with (package / "packs/git.yaml").open("a") as pack:
-        pack.write("# newer\n")
+    cached_policy(str(config))
+    upgrade(path)
     cached_policy(str(config))
     assert len(loads) == 2
 

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from conn.agents.policy_cache import cached_policy
 from conn.audit.read import records
 from tests.support.programs import CONN
 from tests.support.real_clients import CONNS_TOOLS, HEADLESS, SHELL_TOOLS, converse, environment
@@ -57,6 +58,30 @@ def test_a_broken_policy_blocks_the_clients_own_shell_tool(home, project, client
     [result] = converse(client, [SHELL_TOOLS[client]("touch allowed")], home, project)
     assert made(project) == set()
     assert "unknown key 'denny'" in result
+
+
+def test_a_deleted_policy_still_guards_the_clients_own_shell_tool(home, project, client):
+    cached_policy(str(home / ".conn"))
+    (home / ".conn/policy.yaml").unlink()
+    calls = [*map(SHELL_TOOLS[client], ["touch allowed", "touch denied"])]
+    assert "forbidden file" in converse(client, calls, home, project)[1]
+    assert made(project) == {"allowed"}
+
+
+def test_the_hook_knows_the_folder_that_the_agent_chose(home, project, client):
+    (home / ".conn/policy.yaml").write_text("deny: [{effect: overwrite, label: replace file}]")
+    (project / "sub").mkdir()
+    (project / "sub/report.txt").write_text("kept")
+    shell = SHELL_TOOLS[client]
+    tool, arguments = shell("echo lost > report.txt")
+    if argument := {"codex": "workdir", "gemini": "dir_path"}.get(client):
+        calls = [shell("echo new > new.txt"), (tool, arguments | {argument: "sub"})]
+    else:
+        # Claude Code stays in the folder and says so. Copilot CLI goes back to the project.
+        calls = [shell("echo new > new.txt"), shell("cd sub"), (tool, arguments)]
+    converse(client, calls, home, project)
+    assert (project / "sub/report.txt").read_text() == "kept"
+    assert "new.txt" in made(project)
 
 
 def test_setting_up_again_changes_nothing_and_removal_leaves_nothing(home, client):

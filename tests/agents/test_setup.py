@@ -26,7 +26,7 @@ def grouped(event, tool, **fields):
 HOOKS = {
     "claude": (
         ".claude/settings.json",
-        grouped("PreToolUse", "Bash|Monitor", timeout=30, command=f"{CONN} hook claude"),
+        grouped("PreToolUse", "Bash|Monitor|PowerShell", timeout=30, command=f"{CONN} hook claude"),
     ),
     "codex": (
         ".codex/hooks.json",

@@ -7,7 +7,9 @@ import psutil
 import pytest
 
 from conn.agents.clients import CLIENTS
-from conn.doctor import shell
+from conn.agents.policy_cache import cached_policy
+from conn.doctor import clients, files, shell
+from conn.policy.rules.load import create_if_missing
 from tests.support.programs import CONN, need
 from tests.support.terminal import eventually
 
@@ -286,3 +288,71 @@ def test_a_session_is_followed_from_health_to_death(world):
     session.terminal.exit_status()
     assert "main: its host had died" in doctor()
     assert "none is open" in doctor()
+
+
+def test_a_deleted_policy_is_a_problem_and_the_fix_restores_it(home, tmp_path):
+    (tmp_path / "bin/cp").symlink_to("/bin/cp")
+    config = home / ".conn"
+    config.mkdir(0o700)
+    (config / "policy.yaml").write_text("default: confirm")
+    cached_policy(str(config))
+    (config / "policy.yaml").unlink()
+    [finding] = files.policy(str(config))
+    assert (finding.level, "was deleted" in finding.text) == ("problem", True)
+    apply_fixes(f"fix: {finding.fix}")
+    assert (config / "policy.yaml").read_text() == "default: confirm"
+
+    (config / "policy.yaml").unlink()
+    create_if_missing(config / "policy.yaml")
+    assert "are in ~/.conn/policy.deleted-" in list(files.policy(str(config)))[-1].text
+
+
+@pytest.mark.parametrize("others", [[], [{"type": "command", "command": "their-hook"}]])
+def test_a_hook_of_an_earlier_release_is_made_to_guard_powershell(home, others):
+    def as_it_was(content):
+        [group] = content["hooks"]["PreToolUse"]
+        group.update(matcher="Bash|Monitor", hooks=group["hooks"] + others)
+
+    def problems():
+        return [each for each in clients.clients(str(home / ".conn")) if each.level == "problem"]
+
+    settings = home / ".claude/settings.json"
+    set_up("claude", "--hook")
+    edit(settings, as_it_was)
+    [problem] = problems()
+    assert "does not guard these tools: PowerShell" in problem.text
+    apply_fixes(f"fix: {problem.fix}")
+    assert problems() == []
+    matchers = [each["matcher"] for each in json.loads(settings.read_text())["hooks"]["PreToolUse"]]
+    assert matchers == (["Bash|Monitor", "PowerShell"] if others else ["Bash|Monitor|PowerShell"])
+    set_up("claude", "--remove")
+    assert "conn" not in settings.read_text()
+
+
+@pytest.mark.parametrize(
+    ("client", "prints", "level", "text"),
+    [
+        ("claude", "2.1.99 (Claude Code)", "problem", "in version 2.1.99 auto mode"),
+        ("claude", "2.1.211 (Claude Code)", "ok", "hook in"),
+        ("codex", "codex-cli 0.130.0", "note", "does not tell the hook a command's folder"),
+        ("gemini", "no such option", "note", "its version is not known"),
+    ],
+)
+def test_a_client_that_is_too_old_is_named(home, tmp_path, client, prints, level, text):
+    set_up(client, "--hook")
+    program = tmp_path / "bin" / client
+    program.write_text(f"#!/bin/sh\necho '{prints}'")
+    program.chmod(0o755)
+    *_, last = clients.clients(str(home / ".conn"))
+    assert (last.level, text in last.text) == (level, True)
+
+
+def test_what_else_bears_on_a_hook_is_noted(home):
+    for client in ("claude", "gemini"):
+        set_up(client, "--hook")
+    for folder in (".vscode", ".cursor", ".gemini/policies"):
+        (home / folder).mkdir()
+    (home / ".gemini/policies/own.toml").write_text('[[rule]]\ntoolName = "*"\ndecision = "deny"')
+    said = "\n".join(finding.text for finding in clients.clients(str(home / ".conn")))
+    for text in ("VS Code runs this hook", "Cursor runs this hook", "own.toml may deny commands"):
+        assert text in said

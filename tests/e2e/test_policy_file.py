@@ -41,3 +41,16 @@ def test_the_policy_is_read_again_before_every_judgement(world):
     agent = world.start().agent()
     world.set_policy(NO_DATE + "require_intent: false\n")
     assert agent.run("date", intent="")["status"] == "denied"
+
+
+def test_a_new_session_says_where_the_rules_of_a_deleted_policy_are(world):
+    world.set_policy("default: allow")
+    agent = world.start().agent()
+    world.set_policy(NO_DATE)
+    assert agent.run("date")["status"] == "denied"
+    (world.config / "policy.yaml").unlink()
+    terminal = world.start(name="second", columns=400).terminal
+    [aside] = world.config.glob("policy.deleted-*.yaml")
+    terminal.shows(f"the first-run policy is in force. Your rules are in {aside}.")
+    assert aside.read_text() == NO_DATE
+    assert (world.config / "policy.yaml").read_text().startswith("# ")

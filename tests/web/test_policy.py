@@ -1,5 +1,7 @@
 from playwright.sync_api import expect
 
+from tests.support.terminal import eventually
+
 POLICY = """\
 confirm:
   - command: deploy
@@ -47,6 +49,12 @@ def test_edits_show_and_a_broken_file_leaves_the_last_good_rules(world, page):
 
     world.set_policy(POLICY.replace("confirm", "deny"))
     expect(error).to_be_hidden()
+    expect(page.locator(".headline")).to_contain_text("Denied")
+
+    # The session keeps a copy of the policy that it has loaded.
+    eventually(lambda: "deny" in (world.config / "policy.last-good.yaml").read_text())
+    (world.config / "policy.yaml").unlink()
+    expect(error).to_contain_text("sessions and hooks keep the last good policy")
     expect(page.locator(".headline")).to_contain_text("Denied")
 
 

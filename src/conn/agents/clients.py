@@ -32,6 +32,8 @@ class AgentClient(NamedTuple):
     # Whether hooks are listed in groups that name a tool.
     grouped: bool = True
     hook_note: str | None = None
+    # The oldest version in which the hook works in full, and what goes wrong before it.
+    oldest: tuple[tuple[int, ...], str] | None = None
 
     def settings_folder(self) -> str:
         return self._moved_folder() or os.path.expanduser(self.folder)
@@ -68,6 +70,7 @@ _CLIENTS = (
         add=("mcp", "add", "-s", "user", "conn", "--"),
         remove=("mcp", "remove", "-s", "user", "conn"),
         server_fields={"type": "stdio"},
+        oldest=((2, 1, 211), "auto mode can run a line that needs approval without asking"),
     ),
     AgentClient(
         "codex",
@@ -80,6 +83,7 @@ _CLIENTS = (
         remove=("mcp", "remove", "conn"),
         servers_key="mcp_servers",
         hook_note="Codex skips a new or changed hook until you trust it: type /hooks in Codex.",
+        oldest=((0, 124, 0), "hooks are experimental and off by default"),
     ),
     AgentClient(
         "gemini",
@@ -91,6 +95,7 @@ _CLIENTS = (
         add=("mcp", "add", "-s", "user", "conn"),
         remove=("mcp", "remove", "-s", "user", "conn"),
         hook_fields={"type": "command", "name": "conn", "timeout": HOOK_SECONDS * 1000},
+        oldest=((0, 36, 0), "a hook cannot make it ask about a line that needs approval"),
     ),
     AgentClient(
         "cursor",
@@ -118,6 +123,7 @@ _CLIENTS = (
         hooks_skeleton={"version": 1, "hooks": {}},
         hook_command="bash",
         hook_fields={"type": "command", "timeoutSec": HOOK_SECONDS},
+        oldest=((1, 0, 4), "a hook cannot make it ask about a line that needs approval"),
         grouped=False,
     ),
 )

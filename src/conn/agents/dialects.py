@@ -7,6 +7,8 @@ from typing import Any, Literal, NamedTuple
 
 Event = dict[str, Any]
 Decision = Literal["ask", "deny"]
+POWERSHELL = "PowerShell"
+CODEX_TELLS_FOLDER = (0, 166, 0)
 
 
 class BadEvent(Exception):
@@ -16,12 +18,16 @@ class BadEvent(Exception):
 class Call(NamedTuple):
     line: str
     cwd: str
+    tool: str
+    # The client did not say that the command runs in `cwd`.
+    guessed_cwd: bool
 
 
 class Dialect(NamedTuple):
+    name: str
     event: str
     # The tools that run shell commands; none where the event is for such commands alone. The
-    # first is the shell tool proper. The others also have uses that need no command.
+    # first is the shell tool proper. The others may also have uses that need no command.
     tools: tuple[str, ...]
     # The event's field that holds the tool's arguments; None where they stand in the event itself.
     arguments: str | None
@@ -29,14 +35,14 @@ class Dialect(NamedTuple):
     can_ask: bool
     # Silence leaves the client's own permissions in force; an explicit "allow" would lift them.
     passing: Event | None = None
-    # The argument with which the agent may choose another working directory.
-    directory: str | None = None
-    # Options with which the client runs headless and would wait for ever for an answer.
-    headless: tuple[str, ...] = ()
+    # The arguments with which the agent may choose another working directory.
+    directory: tuple[str, ...] = ()
+    # Whether the folder that an event names is the command's, and not only the session's.
+    tells_folder: Callable[[Event], bool] = lambda _: True
     # Whether the agent is shown what a failing hook wrote to stderr.
     shows_errors: bool = True
-    # False where the event names the session's folder, though the command may run in another.
-    tells_folder: bool = True
+    # Whether the user is shown an answer's `systemMessage`.
+    shows_notices: bool = True
 
 
 def _flat(decision: Decision, reason: str) -> Event:
@@ -56,35 +62,80 @@ def _cursor(decision: Decision, reason: str) -> Event:
     return {"permission": decision, "user_message": reason, "agent_message": reason}
 
 
-DIALECTS = {
-    "claude": Dialect("PreToolUse", ("Bash", "Monitor"), "tool_input", _nested, can_ask=True),
-    # Codex runs a command whose hook says "ask", and leaves a call's `workdir` out of the event.
-    "codex": Dialect(
-        "PreToolUse", ("Bash",), "tool_input", _nested, can_ask=False, tells_folder=False
-    ),
-    "gemini": Dialect(
-        "BeforeTool",
-        ("run_shell_command",),
-        "tool_input",
-        _gemini,
-        can_ask=True,
-        directory="dir_path",
-        headless=("-p", "--prompt"),
-    ),
-    # Cursor does not ask in every mode, and takes silence for a failure.
-    "cursor": Dialect(
-        "beforeShellExecution", (), None, _cursor, can_ask=False, passing={"permission": "allow"}
-    ),
-    "copilot": Dialect(
-        "preToolUse", ("bash",), "toolArgs", _flat, can_ask=True, shows_errors=False
-    ),
-}
+def _codex_tells_folder(event: Event) -> bool:
+    """Older versions leave out a call's `workdir`. The version heads the session's transcript."""
+    try:
+        with open(_text(event, "transcript_path"), "rb") as transcript:
+            version = json.loads(transcript.readline())["payload"]["cli_version"]
+        return tuple(map(int, version.split("."))) >= CODEX_TELLS_FOLDER
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return False
 
 
-def shell_call(dialect: Dialect, data: bytes) -> Call | None:
-    """The command in an event, or None when the event is about something else."""
+_CLAUDE = Dialect(
+    "claude", "PreToolUse", ("Bash", "Monitor", POWERSHELL), "tool_input", _nested, can_ask=True
+)
+# Codex runs a command whose hook says "ask".
+_CODEX = _CLAUDE._replace(
+    name="codex", tools=("Bash",), can_ask=False, tells_folder=_codex_tells_folder
+)
+_GEMINI = Dialect(
+    "gemini",
+    "BeforeTool",
+    ("run_shell_command",),
+    "tool_input",
+    _gemini,
+    can_ask=True,
+    directory=("dir_path",),
+)
+# Cursor does not ask in every mode, and may take silence for a failure.
+_CURSOR = Dialect(
+    "cursor",
+    "beforeShellExecution",
+    (),
+    None,
+    _cursor,
+    can_ask=False,
+    passing={"permission": "allow"},
+    shows_notices=False,
+)
+_COPILOT = Dialect(
+    "copilot",
+    "preToolUse",
+    ("bash",),
+    "toolArgs",
+    _flat,
+    can_ask=True,
+    shows_errors=False,
+    shows_notices=False,
+)
+DIALECTS = {dialect.name: dialect for dialect in (_CLAUDE, _CODEX, _GEMINI, _CURSOR, _COPILOT)}
+
+# These two also run the hooks that they find in other clients' settings.
+_CURSOR_AS_GUEST = _CURSOR._replace(
+    event="preToolUse",
+    tools=("Shell",),
+    arguments="tool_input",
+    directory=("working_directory", "cwd"),
+)
+# VS Code names the workspace, while its terminal stays wherever the last command left it.
+_VS_CODE = _CLAUDE._replace(
+    name="vscode", tools=("run_in_terminal", "send_to_terminal"), tells_folder=lambda _: False
+)
+
+
+def read_event(client: str, data: bytes) -> tuple[Dialect, Event]:
+    """The event, and the dialect of whoever sent it to the hook that was set up for `client`."""
     event = _object(data, "the event")
-    tool = _text(event, "tool_name") or _text(event, "toolName")
+    from_cursor = "cursor_version" in event or _tool(event) in _CURSOR_AS_GUEST.tools
+    if from_cursor and _text(event, "hook_event_name") == _CURSOR_AS_GUEST.event:
+        return _CURSOR_AS_GUEST, event
+    return _VS_CODE if _tool(event) in _VS_CODE.tools else DIALECTS[client], event
+
+
+def shell_call(dialect: Dialect, event: Event) -> Call | None:
+    """The command in an event, or None when the event is about something else."""
+    tool = _tool(event)
     if not _is_about_a_shell(dialect, event, tool):
         if any(_is_about_a_shell(other, event, tool) for other in DIALECTS.values()):
             raise BadEvent("it is another client's; mend the hook with `conn setup --hook`")
@@ -96,10 +147,15 @@ def shell_call(dialect: Dialect, data: bytes) -> Call | None:
         return None
     if not isinstance(arguments.get("command"), str):
         raise BadEvent("the event has no 'command' text")
-    cwd = _text(event, "cwd") or _workspace(event)
-    if dialect.directory:
-        cwd = os.path.join(cwd, _text(arguments, dialect.directory))
-    return Call(arguments["command"], os.path.abspath(cwd))
+    named = _text(event, "cwd")
+    chosen = next(filter(None, (_text(arguments, name) for name in dialect.directory)), "")
+    cwd = os.path.abspath(os.path.join(named or _workspace(event), chosen))
+    told = bool(named or chosen) and dialect.tells_folder(event)
+    return Call(arguments["command"], cwd, tool, guessed_cwd=not told)
+
+
+def _tool(event: Event) -> str:
+    return _text(event, "tool_name") or _text(event, "toolName")
 
 
 def _is_about_a_shell(dialect: Dialect, event: Event, tool: str) -> bool:
@@ -127,7 +183,7 @@ def _text(fields: Event, name: str) -> str:
 
 
 def _workspace(event: Event) -> str:
-    """Cursor sends an empty `cwd` for the top of the project."""
+    """Cursor sends an empty `cwd` when the agent has not chosen one."""
     match event.get("workspace_roots"):
         case [str(root), *_]:
             return root

@@ -1,6 +1,7 @@
 """Conn's two entries in a client's settings: the MCP server and the pre-tool hook."""
 
 import os
+import re
 import shlex
 from typing import Protocol
 
@@ -24,6 +25,9 @@ class Entry(Protocol):
 
     def switched_off(self) -> str | None:
         """The setting in the same file that keeps a registered entry from being used."""
+
+    def unguarded(self) -> list[str]:
+        """The shell tools for which the client would not start a registered entry."""
 
     def put(self, command: list[str]) -> None: ...
 
@@ -55,6 +59,9 @@ class ServerEntry:
     def switched_off(self) -> str | None:
         server = self.file.table(self._servers, SERVER_NAME)
         return _setting(server, "enabled", False) or _setting(server, "disabled", True)
+
+    def unguarded(self) -> list[str]:
+        return []
 
     def put(self, command: list[str]) -> None:
         launch = {"command": command[0], "args": command[1:]}
@@ -89,14 +96,26 @@ class HookEntry:
         claude = _setting(self.file.content, "disableAllHooks", True)
         return claude or _setting(gemini, "enabled", False)
 
+    def unguarded(self) -> list[str]:
+        matchers = [group.get("matcher") for group in self._our_groups()]
+        tools = self._dialect.tools if matchers else ()
+        return [tool for tool in tools if not any(_matches(each, tool) for each in matchers)]
+
     def put(self, command: list[str]) -> None:
         launch = {self._client.hook_command: shlex.join(command)}
-        if ours := self._ours():
-            for existing in ours:
-                existing.update(launch)
+        ours = self._ours()
+        for existing in ours:
+            existing.update(launch)
+        tools = self.unguarded() if ours else list(self._dialect.tools)
+        if ours and not tools:
             return
+        # A group that holds other hooks keeps its matcher, or they would run for more tools too.
+        for own in self._our_groups():
+            if len(own["hooks"]) == 1:
+                own["matcher"] = "|".join([str(own["matcher"]), *tools])
+                return
         hook: Table = {**self._client.hook_fields, **launch}
-        group: Table = {"matcher": "|".join(self._dialect.tools), "hooks": [hook]}
+        group: Table = {"matcher": "|".join(tools), "hooks": [hook]}
         self._listed.append(group if self._client.grouped else hook)
         self._events[self._dialect.event] = self._listed
         for key, value in self._client.hooks_skeleton.items():
@@ -120,6 +139,10 @@ class HookEntry:
             return [self.file.tables(group, "hooks") for group in self._listed]
         return [self._listed]
 
+    def _our_groups(self) -> list[Table]:
+        groups = self._listed if self._client.grouped else []
+        return [each for each in groups if any(map(self._is_ours, self.file.tables(each, "hooks")))]
+
     def _ours(self) -> list[Table]:
         return [hook for hooks in self._lists() for hook in hooks if self._is_ours(hook)]
 
@@ -133,6 +156,13 @@ class HookEntry:
             return shlex.split(str(hook.get(self._client.hook_command)))
         except ValueError:
             return []
+
+
+def _matches(matcher: object, tool: str) -> bool:
+    try:
+        return matcher in (None, "", "*") or bool(re.fullmatch(str(matcher), tool))
+    except re.error:
+        return False
 
 
 def _setting(table: Table, key: str, value: bool) -> str | None:

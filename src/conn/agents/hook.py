@@ -2,18 +2,20 @@
 
 import os
 
-from conn.agents.dialects import DIALECTS, Call, Event
+from conn.agents.dialects import POWERSHELL, Call, Decision, Dialect, Event
 from conn.agents.policy_cache import cached_policy
 from conn.analysis.context import Context
 from conn.audit.log import AuditLog
 from conn.library import script_context
-from conn.policy.judge import judge
+from conn.policy.judge import CANNOT_PARSE, judge
+from conn.policy.rules.last_good import deletion_notice, is_first_to_report
 from conn.policy.rules.load import PolicyError
 from conn.policy.rules.model import Policy
 from conn.policy.verdict import Judgement, Target
 from conn.text import visible
 
 TARGETS_SHOWN = 5
+UNREAD = "opaque: PowerShell"
 ASK_ELSEWHERE = (
     "This tool cannot ask the user, so the command did not run. Run it with the terminal_run tool "
     "of the conn MCP server, where the user can approve it, or ask the user to run it."
@@ -25,28 +27,27 @@ NAME_THE_FOLDER = (
 )
 
 
-def answer(client: str, call: Call, config_dir: str) -> Event | None:
+def answer(dialect: Dialect, call: Call, config_dir: str) -> Event | None:
     """Judge the call, record it, and return what the client is to be told, if anything."""
-    dialect, audit, actor = DIALECTS[client], AuditLog(config_dir), f"agent:{client}"
+    audit, actor = AuditLog(config_dir), f"agent:{dialect.name}"
     try:
         policy = cached_policy(config_dir)
     except PolicyError as error:
         audit.write(None, actor, "policy_load_failed", error=str(error), cmd=call.line)
         raise
-    context = script_context(call.cwd, config_dir)._replace(guessed_cwd=not dialect.tells_folder)
-    judgement = judge(call.line, policy, context)
+    notice = deletion_notice(config_dir)
+    if notice and is_first_to_report(config_dir):
+        audit.write(None, "conn", "policy_reload_failed", error=notice)
+    context = script_context(call.cwd, config_dir)._replace(guessed_cwd=call.guessed_cwd)
+    judgement = _judged(call, policy, context)
     if judgement.verdict == "allow":
         outcome, reply = "passed", dialect.passing
-    elif context.guessed_cwd and _allowed_there(call.line, policy, context):
-        outcome, reply = "denied", dialect.answer("deny", NAME_THE_FOLDER)
-    elif judgement.verdict == "deny":
-        outcome, reply = "denied", dialect.answer("deny", _denial(judgement))
-    elif dialect.can_ask and not _started_with(client, dialect.headless):
-        from conn.policy.facts import with_facts
-
-        outcome, reply = "asked", dialect.answer("ask", _question(with_facts(judgement, context)))
     else:
-        outcome, reply = "denied", dialect.answer("deny", f"{_question(judgement)} {ASK_ELSEWHERE}")
+        decision, reason = _objection(dialect, call, judgement, policy, context)
+        if notice and not dialect.shows_notices:
+            reason = f"{reason} {visible(notice)}"
+        outcome = "asked" if decision == "ask" else "denied"
+        reply = dialect.answer(decision, reason)
     audit.write(
         None,
         actor,
@@ -57,25 +58,47 @@ def answer(client: str, call: Call, config_dir: str) -> Event | None:
         label=judgement.label,
         outcome=outcome,
     )
-    return reply
+    return _with_notice(reply or {}, notice) if notice and dialect.shows_notices else reply
 
 
-def _allowed_there(line: str, policy: Policy, context: Context) -> bool:
-    """Whether the doubt about the folder is all that stops the line."""
-    return judge(line, policy, context._replace(guessed_cwd=False)).verdict == "allow"
+def _judged(call: Call, policy: Policy, context: Context) -> Judgement:
+    judgement = judge(call.line, policy, context)
+    if call.tool != POWERSHELL or judgement.verdict == "deny":
+        return judgement
+    # Read as bash, a PowerShell line may meet a rule, but it is never shown to be harmless.
+    if policy.opaque == "deny":
+        return Judgement("deny", UNREAD, "Conn cannot read PowerShell. Use the Bash tool.")
+    return Judgement("confirm", UNREAD) if judgement.label in (None, CANNOT_PARSE) else judgement
 
 
-def _started_with(client: str, options: tuple[str, ...]) -> bool:
-    """Whether the client that started this hook, perhaps through a shell, has one of them."""
-    if not options:
-        return False
-    import psutil
+def _objection(
+    dialect: Dialect, call: Call, judgement: Judgement, policy: Policy, context: Context
+) -> tuple[Decision, str]:
+    there = context._replace(guessed_cwd=False)
+    if call.guessed_cwd and _judged(call, policy, there).verdict == "allow":
+        # Only the folder is in doubt, and the agent can settle that without the user.
+        return "deny", NAME_THE_FOLDER
+    if judgement.verdict == "deny":
+        return "deny", _denial(judgement)
+    if not _can_ask(dialect):
+        return "deny", f"{_question(judgement)} {ASK_ELSEWHERE}"
+    from conn.policy.facts import with_facts
 
-    for parent in psutil.Process().parents()[:2]:
-        words = parent.as_dict(["cmdline"])["cmdline"] or []
-        if client in (os.path.basename(word).removesuffix(".js") for word in words):
-            return any(word.partition("=")[0] in options for word in words)
-    return False
+    return "ask", _question(with_facts(judgement, context))
+
+
+def _can_ask(dialect: Dialect) -> bool:
+    if dialect.name != "gemini":
+        return dialect.can_ask
+    from conn.agents.gemini import may_ask
+
+    # Gemini CLI starts its hooks in the project.
+    return may_ask(os.getcwd())
+
+
+def _with_notice(reply: Event, notice: str) -> Event:
+    shown = [reply.get("systemMessage"), f"Conn: {visible(notice)}"]
+    return reply | {"systemMessage": " ".join(filter(None, shown))}
 
 
 def _denial(judgement: Judgement) -> str:

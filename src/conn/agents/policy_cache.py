@@ -1,18 +1,20 @@
 """The loaded policy, kept between hook calls: reading the YAML takes longer than all the rest.
 
-The copy lies in the configuration directory, which agents may not change. It is used only while
-the policy's bytes, the packs and the loader are those that it was made from.
+The copy lies in the configuration directory, which agents may not change. It lists the installed
+files that it was made with, and is used only while they and the policy's bytes are the same.
 """
 
 import contextlib
 import marshal
 import os
 import sys
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-import conn.policy.rules
-from conn.paths import policy_file
-from conn.policy.rules.load import parse_policy, policy_in, read_policy
+import conn
+from conn.paths import policy_file, replace_file
+from conn.policy.rules.last_good import file_in_force, remember
+from conn.policy.rules.load import first_run_policy, parse_policy, read_policy
 from conn.policy.rules.model import Policy, Rule
 from conn.policy.rules.regex import Regex
 
@@ -20,27 +22,49 @@ CACHE_NAME = "policy.cache"
 
 
 def cached_policy(config_dir: str) -> Policy:
-    """What `policy_in` gives, and its errors."""
-    path, cache = policy_file(config_dir), os.path.join(config_dir, CACHE_NAME)
-    content = read_policy(path) if os.path.lexists(path) else None
-    key = (path, content, sys.version, _installed_files())
-    with contextlib.suppress(OSError, EOFError, ValueError, TypeError), open(cache, "rb") as file:
-        made_from, plain = marshal.loads(file.read())
-        if made_from == key:
-            return _restored(*plain)
-    policy = policy_in(config_dir) if content is None else parse_policy(content, path)
-    _save(cache, marshal.dumps((key, _plain(policy))))
+    """What `policy_in` gives, and its errors. A file that loads becomes the last good policy."""
+    cache, path = os.path.join(config_dir, CACHE_NAME), file_in_force(config_dir)
+    content = read_policy(path) if path else b""
+    # Two installations may share the configuration directory.
+    key = (path, content, sys.version, conn.__path__[0])
+    policy = _read(cache, key)
+    if policy is None:
+        policy = parse_policy(content, path) if path else first_run_policy()
+        _save(cache, key, policy)
+    if path == policy_file(config_dir):
+        remember(config_dir, content)
     return policy
 
 
-def _installed_files() -> list[tuple[str, int, int]]:
-    package = conn.policy.rules.__path__[0]
-    return sorted(
-        (entry.path, entry.stat().st_size, entry.stat().st_ctime_ns)
-        for folder in (package, os.path.join(package, "packs"))
-        for entry in os.scandir(folder)
-        if entry.is_file()
-    )
+def _read(cache: str, key: tuple[Any, ...]) -> Policy | None:
+    with contextlib.suppress(OSError, EOFError, ValueError, TypeError), open(cache, "rb") as file:
+        made_from, stamps, plain = marshal.loads(file.read())
+        if made_from == key and stamps == _stamps(stamps):
+            return _restored(*plain)
+    return None
+
+
+def _save(cache: str, key: tuple[Any, ...], policy: Policy) -> None:
+    """Without the copy, hooks are only slower."""
+    with contextlib.suppress(OSError):
+        replace_file(cache, marshal.dumps((key, _stamps(_installed_files()), _plain(policy))))
+
+
+def _installed_files() -> Iterator[str]:
+    """All that loading can have used: the modules imported by now, and Conn's data files."""
+    for name, module in list(sys.modules.items()):
+        path = getattr(module, "__file__", None)
+        if path and name.partition(".")[0] not in sys.stdlib_module_names and os.path.isfile(path):
+            yield path
+    for folder, inner, names in os.walk(conn.__path__[0]):
+        inner[:] = [name for name in inner if name != "__pycache__"]
+        # A folder's stamp changes when a file is added to it.
+        yield folder
+        yield from (os.path.join(folder, name) for name in names if not name.endswith(".py"))
+
+
+def _stamps(paths: Iterable[str]) -> dict[str, tuple[int, int]]:
+    return {path: ((status := os.stat(path)).st_size, status.st_ctime_ns) for path in paths}
 
 
 def _plain(policy: Policy) -> tuple[Any, ...]:
@@ -55,15 +79,3 @@ def _restored(
 ) -> Policy:
     made = (Rule._make([Regex(*f) if type(f) is list else f for f in rule]) for rule in rules)
     return Policy(path, tuple(made), protected, **switches)
-
-
-def _save(cache: str, data: bytes) -> None:
-    """Hooks run side by side, so the file is replaced whole. Without it they are only slower."""
-    draft = f"{cache}.{os.getpid()}"
-    try:
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
-            file.write(data)
-        os.replace(draft, cache)
-    except OSError:
-        with contextlib.suppress(OSError):
-            os.unlink(draft)

@@ -25,6 +25,12 @@ class Step(NamedTuple):
     after: list[str] | None
     # The client's own command that makes the change; None where Conn edits the file.
     through: list[str] | None
+    # The shell tools that a hook which is already there must guard as well.
+    added_tools: list[str]
+
+    @property
+    def changes(self) -> bool:
+        return self.before != self.after or bool(self.added_tools)
 
 
 def conn_program() -> str:
@@ -66,15 +72,17 @@ def plan(client: AgentClient, config_dir: str, *, hook: bool, remove: bool) -> l
         if read is HookEntry and not (hook or before):
             continue
         after = None if remove else wanted_command(entry, config_dir)
-        if before != after:
-            entry.file.require_writable()
         through = _own_command(client, before, after) if read is ServerEntry else None
-        steps.append(Step(client, read, entry.what, entry.file.path, before, after, through))
+        tools = [] if remove else entry.unguarded()
+        step = Step(client, read, entry.what, entry.file.path, before, after, through, tools)
+        if step.changes:
+            entry.file.require_writable()
+        steps.append(step)
     return steps
 
 
 def carry_out(step: Step) -> None:
-    if step.before == step.after:
+    if not step.changes:
         return
     if step.through:
         _run(step.through)

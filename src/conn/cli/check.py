@@ -11,6 +11,7 @@ from conn.library import prompt_context
 from conn.policy.facts import with_facts
 from conn.policy.judge import ISOLATION, judge
 from conn.policy.report import as_json
+from conn.policy.rules.last_good import deletion_notice
 from conn.policy.rules.load import PolicyError, load_policy, policy_in
 from conn.policy.rules.model import Policy
 from conn.policy.verdict import Judgement, Segment, Target
@@ -54,6 +55,8 @@ def run(options: argparse.Namespace) -> int:
     except PolicyError as error:
         print(f"conn check: {error}", file=sys.stderr)
         return BAD_USAGE
+    if not options.policy and (notice := deletion_notice(options.config_dir)):
+        print(f"conn check: {visible(notice)}", file=sys.stderr)
     context = prompt_context(_cwd(), options.config_dir)
     if options.batch:
         return _batch(policy, context)

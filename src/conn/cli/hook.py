@@ -7,7 +7,7 @@ import signal
 import sys
 from typing import TYPE_CHECKING, NoReturn
 
-from conn.agents.dialects import DIALECTS, BadEvent, shell_call
+from conn.agents.dialects import DIALECTS, BadEvent, read_event, shell_call
 from conn.paths import config_dir
 from conn.text import visible
 
@@ -59,12 +59,13 @@ def serve(client: str, config: str) -> NoReturn:
 def respond(client: str, config: str) -> None:
     if sys.stdin.isatty():
         raise BadEvent("there is no event on standard input; to try a line, use `conn check`")
-    reply = DIALECTS[client].passing
-    if call := shell_call(DIALECTS[client], sys.stdin.buffer.read()):
+    dialect, event = read_event(client, sys.stdin.buffer.read())
+    reply = dialect.passing
+    if call := shell_call(dialect, event):
         # Imported here so that a broken installation blocks too.
         from conn.agents.hook import answer
 
-        reply = answer(client, call, config)
+        reply = answer(dialect, call, config)
     if reply:
         print(json.dumps(reply), flush=True)
 

@@ -20,6 +20,7 @@ from conn.policy.authoring.history import read_history
 from conn.policy.authoring.lint import lint
 from conn.policy.authoring.replay import Command, Group, changes, logged_commands, prompts, replay
 from conn.policy.judge import ISOLATION
+from conn.policy.rules.last_good import deletion_notice
 from conn.policy.rules.load import PolicyError, load_policy, policy_in
 from conn.policy.rules.model import Policy
 from conn.text import visible
@@ -74,6 +75,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    if notice := deletion_notice(options.config_dir):
+        print(f"conn policy: {visible(notice)}", file=sys.stderr)
     try:
         status: int = options.action(options)
     except PolicyError as error:

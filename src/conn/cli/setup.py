@@ -66,14 +66,14 @@ def set_up(client: AgentClient, options: argparse.Namespace) -> list[Step]:
         if not options.dry_run:
             carry_out(step)
         show(step, options.dry_run)
-        if step.what == "hook" and step.after not in (None, step.before) and client.hook_note:
+        if step.what == "hook" and step.after and step.changes and client.hook_note:
             print(f"  {paint(client.hook_note, 'yellow')}", flush=True)
     return steps
 
 
 def show(step: Step, dry_run: bool) -> None:
     place = visible(shorten(step.path))
-    if step.before == step.after:
+    if not step.changes:
         print(f"  {step.what}: {'already' if step.after else 'none'} in {place}", flush=True)
         return
     if step.before is None:
@@ -85,14 +85,16 @@ def show(step: Step, dry_run: bool) -> None:
     through = f" (through `{' '.join(step.through[:3])}`)" if step.through else ""
     print(f"  {step.what}: {change} {place}{through}")
     for sign, command, colour in (("-", step.before, "red"), ("+", step.after, "green")):
-        if command:
+        if command and step.before != step.after:
             print(paint(f"    {sign} {visible(shlex.join(command))}", colour), flush=True)
+    for tool in step.added_tools:
+        print(paint(f"    + guard the {tool} tool", "green"), flush=True)
 
 
 def closing_words(steps: list[Step], options: argparse.Namespace) -> str:
     if options.dry_run:
         return "A dry run: nothing was changed."
-    if all(step.before == step.after for step in steps):
+    if not any(step.changes for step in steps):
         words = "Nothing needed changing."
     elif options.remove:
         words = "Restart the agent for this to take effect."

@@ -1,14 +1,20 @@
 """Whether each installed client would start this Conn, with this configuration."""
 
 import os
+import re
 import shutil
+import subprocess
 from collections.abc import Iterator
 
 from conn.agents.clients import CLIENTS, AgentClient
+from conn.agents.dialects import CODEX_TELLS_FOLDER
 from conn.agents.entries import Entry, HookEntry, ServerEntry
+from conn.agents.gemini import own_denials
 from conn.agents.settings import SetupError, shorten
 from conn.agents.setup import conn_program, split_config_dir
 from conn.doctor.finding import Finding, conn_command
+
+_VERSION_SECONDS = 20
 
 
 def clients(config_dir: str) -> Iterator[Finding]:
@@ -41,7 +47,65 @@ def _registration(client: AgentClient, config_dir: str) -> list[Finding]:
             findings.append(_entry(client, entry, command, config_dir))
         else:
             findings.append(Finding("note", when_missing, set_up))
+    if hook.command():
+        findings += [*_age(client), *_limits(client)]
     return findings
+
+
+def _age(client: AgentClient) -> Iterator[Finding]:
+    program = client.program()
+    if not (program and client.oldest):
+        return
+    (oldest, fault), version = client.oldest, _version(program)
+    if version is None:
+        yield Finding("note", f"its version is not known, and before {_dotted(oldest)} {fault}")
+    elif version < oldest:
+        text = f"in version {_dotted(version)} {fault}"
+        yield Finding("problem", text, f"upgrade it to {_dotted(oldest)} or later")
+    elif client.name == "codex" and version < CODEX_TELLS_FOLDER:
+        text = (
+            f"version {_dotted(version)} does not tell the hook a command's folder, so the agent "
+            "must send some lines again with `cd`"
+        )
+        yield Finding("note", text, f"upgrade it to {_dotted(CODEX_TELLS_FOLDER)} or later")
+
+
+def _version(program: str) -> tuple[int, ...] | None:
+    try:
+        said = subprocess.check_output(
+            [program, "--version"],
+            stdin=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            timeout=_VERSION_SECONDS,
+        )
+    except (OSError, subprocess.SubprocessError):
+        return None
+    found = re.search(rb"(\d+)\.(\d+)\.(\d+)", said)
+    return tuple(map(int, found.groups())) if found else None
+
+
+def _dotted(version: tuple[int, ...]) -> str:
+    return ".".join(map(str, version))
+
+
+def _limits(client: AgentClient) -> Iterator[Finding]:
+    if client.name == "gemini" and (path := own_denials()):
+        text = (
+            f"{shorten(path)} may deny commands, and a hook's question would lift that, so a line "
+            "that needs approval is sent to your terminal"
+        )
+        yield Finding("note", text)
+    if client.name in ("claude", "copilot") and _has_vs_code():
+        needs = " if `chat.useClaudeHooks` is on" if client.name == "claude" else ""
+        text = f"VS Code runs this hook too{needs}. Its terminal is then guarded, but not its tasks"
+        yield Finding("note", text)
+    if client.name == "claude" and CLIENTS["cursor"].is_installed():
+        text = "Cursor runs this hook too if it includes third-party configs, and is guarded by it"
+        yield Finding("note", text)
+
+
+def _has_vs_code() -> bool:
+    return os.path.isdir(os.path.expanduser("~/.vscode"))
 
 
 def _entry(client: AgentClient, entry: Entry, command: list[str], config_dir: str) -> Finding:
@@ -56,6 +120,9 @@ def _entry(client: AgentClient, entry: Entry, command: list[str], config_dir: st
     if (used := split_config_dir(command)[1]) != config_dir:
         text = f"the {entry.what} uses {shorten(used)}, not {shorten(config_dir)}"
         return Finding("problem", text, mend)
+    if tools := entry.unguarded():
+        text = f"the {entry.what} does not guard these tools: {', '.join(tools)}"
+        return Finding("problem", text, conn_command(f"setup {client.name} --hook", config_dir))
     if not os.path.samefile(program, conn_program()):
         return Finding("note", f"the {entry.what} starts another Conn, {shorten(program)}", mend)
     return Finding("ok", f"{entry.what} in {shorten(entry.file.path)}")

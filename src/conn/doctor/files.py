@@ -4,12 +4,14 @@ import os
 import shutil
 import stat
 from collections.abc import Iterator
+from pathlib import Path
 
 from conn.agents.settings import shorten
 from conn.audit.files import current_file
 from conn.doctor.finding import Finding, conn_command, typed
 from conn.host.profiles import load_profiles, profiles_file
 from conn.paths import policy_file, run_dir
+from conn.policy.rules.last_good import SET_ASIDE, last_good_file
 from conn.policy.rules.load import PolicyError, policy_in
 from conn.settings import load_settings, settings_file
 
@@ -23,12 +25,24 @@ def policy(config_dir: str) -> Iterator[Finding]:
         yield Finding("problem", shorten(str(error)), fix)
         return
     size = f"{_count(len(loaded.rules), 'rule')}, {_count(len(loaded.protected), 'protected path')}"
+    if loaded.path == last_good_file(config_dir):
+        text = (
+            f"{shorten(path)} was deleted. The last good policy ({size}) stays in force "
+            "until a new session writes the first-run one"
+        )
+        yield Finding("problem", text, f"cp {typed(loaded.path)} {typed(path)}")
+        return
     if not os.path.exists(path):
         yield Finding("ok", f"no {shorten(path)} yet, so the first-run one: {size}")
         return
     yield Finding("ok", f"{shorten(path)}: {size}")
     if loaded.default == "allow" and all(rule.verdict == "allow" for rule in loaded.rules):
-        yield Finding("note", "no rule asks or denies", "delete the file to get the first-run one")
+        fix = "delete the file, and a new session writes the first-run one"
+        yield Finding("note", "no rule asks or denies", fix)
+    for aside in sorted(Path(config_dir).glob(SET_ASIDE.format("*"))):
+        text = f"the rules of a deleted policy are in {shorten(str(aside))}, and not in force"
+        fix = f"delete that file, or bring them back: mv {typed(str(aside))} {typed(path)}"
+        yield Finding("note", text, fix)
 
 
 def profiles(config_dir: str) -> Iterator[Finding]:
@@ -65,6 +79,7 @@ def permissions(config_dir: str) -> Iterator[Finding]:
         (run_dir(config_dir), 0o077, 0o700),
         (current_file(config_dir), 0o077, 0o600),
         (policy_file(config_dir), 0o022, 0o600),
+        (last_good_file(config_dir), 0o022, 0o600),
     ]
     problems = [problem for each in wanted if (problem := _access(*each))]
     yield from problems or [Finding("ok", f"{shorten(config_dir)} is yours alone")]

@@ -239,6 +239,8 @@ class Session:
 
     def _spawn(self, attachment: Attachment) -> None:
         command = self._plan.command
+        if self._plan.warning:
+            self.ui.warn(self._plan.warning)
         hooked = hooks.hooked(command, self.env, self.folder)
         if hooked:
             self.loop.call_later(FIRST_PROMPT_SECONDS, self._expect_first_prompt)

@@ -35,6 +35,8 @@ class Plan:
     settings: Settings
     # The profile as last read; None while it cannot be.
     profile: Profile | None
+    # What the person must be told before the shell starts.
+    warning: str | None = None
 
     def profile_changed(self) -> bool:
         """Whether the active profile was edited since the last look."""
@@ -48,7 +50,7 @@ class Plan:
 
 def plan(spec: Spec) -> Plan:
     """Also claims the session's name."""
-    policy = _policy(spec)
+    policy, warning = _policy(spec)
     try:
         settings = load_settings(spec.config_dir)
         profile = load_profile(spec.config_dir, spec.profile) if spec.profile else Profile()
@@ -70,14 +72,17 @@ def plan(spec: Spec) -> Plan:
     env["PWD"] = cwd
     name = _claim_name(spec, cwd)
     dialect = spec.dialect or profile.dialect
-    return Plan(spec, name, command, cwd, env, dialect, policy, settings, profile)
+    return Plan(spec, name, command, cwd, env, dialect, policy, settings, profile, warning)
 
 
-def _policy(spec: Spec) -> PolicyWatcher:
+def _policy(spec: Spec) -> tuple[PolicyWatcher, str | None]:
     path = policy_file(spec.config_dir)
     try:
-        create_if_missing(path)
-        return PolicyWatcher(path)
+        aside = create_if_missing(path)
+        lost = (
+            f"{path} was missing, so the first-run policy is in force. Your rules are in {aside}."
+        )
+        return PolicyWatcher(path), lost if aside else None
     except PolicyError as error:
         with contextlib.suppress(AuditError):
             AuditLog(spec.config_dir).write(

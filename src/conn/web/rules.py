@@ -11,6 +11,7 @@ from conn.library import prompt_context
 from conn.paths import policy_file
 from conn.policy.facts import with_facts
 from conn.policy.judge import judge
+from conn.policy.rules.last_good import deletion_notice, last_good_file
 from conn.policy.rules.load import PolicyError, first_run_policy, parse_policy, read_policy
 from conn.policy.rules.model import Policy, Rule
 from conn.protocol import sockets
@@ -40,6 +41,7 @@ class Rules:
         return {
             "version": self._version,
             "error": self._error and visible(self._error),
+            "deleted": bool(self._error) and not os.path.lexists(policy_file(self._config_dir)),
             "policy": self._policy and _described(self._policy),
         }
 
@@ -74,7 +76,11 @@ class Rules:
             policy = _parsed(text, path)
         except PolicyError as error:
             text, policy, problem = b"", None, str(error)
-            if held := await self._held_by_a_session():
+            if deletion_notice(self._config_dir):
+                with contextlib.suppress(PolicyError):
+                    text = read_policy(kept := last_good_file(self._config_dir))
+                    policy = _parsed(text, kept)
+            elif held := await self._held_by_a_session():
                 text = base64.b64decode(held["content"])
                 policy = _parsed(text, path)
             elif not os.path.lexists(path):

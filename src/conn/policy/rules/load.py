@@ -5,8 +5,9 @@ import unicodedata
 from functools import cache
 from typing import cast
 
-from conn.paths import make_private_dir, policy_file
+from conn.paths import make_private_dir, replace_file
 from conn.policy.rules.document import PolicyError, Value, compose, suggestion
+from conn.policy.rules.last_good import file_in_force, set_aside
 from conn.policy.rules.model import EFFECTS, Policy, Rule
 from conn.policy.rules.regex import Regex, RegexError
 from conn.policy.verdict import Verdict
@@ -42,31 +43,23 @@ def first_run_policy() -> Policy:
 
 
 def policy_in(config_dir: str) -> Policy:
-    """The policy file of a configuration directory, else the first-run policy."""
-    path = policy_file(config_dir)
-    try:
-        os.lstat(path)
-    except FileNotFoundError:
-        return first_run_policy()
-    except OSError:
-        pass  # Reading the file names the cause.
-    return load_policy(path)
+    """The policy file of a configuration directory, else its last good one, else the first-run."""
+    path = file_in_force(config_dir)
+    return load_policy(path) if path else first_run_policy()
 
 
-def create_if_missing(path: str | os.PathLike[str]) -> None:
-    """Write the first-run policy. Sessions that start together never see half of it."""
+def create_if_missing(path: str | os.PathLike[str]) -> str | None:
+    """Write the first-run policy. Returns where the rules of a deleted file were put, if any."""
     if os.path.lexists(path):
-        return
-    import tempfile
-
-    folder = os.path.dirname(os.path.abspath(path))
+        return None
+    folder, first_run = os.path.dirname(os.path.abspath(path)), read_policy(_FIRST_RUN)
     try:
         make_private_dir(folder)
-        with tempfile.NamedTemporaryFile(dir=folder, delete=False) as draft:
-            draft.write(read_policy(_FIRST_RUN))
-        os.replace(draft.name, path)
+        aside = set_aside(folder, first_run)
+        replace_file(os.fspath(path), first_run)
     except OSError as error:
         raise PolicyError(f"{path}:1: cannot create the file: {error.strerror}") from None
+    return aside
 
 
 def read_policy(path: str | os.PathLike[str]) -> bytes:
@@ -81,7 +74,9 @@ def parse_policy(text: str | bytes, name: str) -> Policy:
     """The policy in `text`; errors and rules call it `name`."""
     root = Value(name, "policy", compose(text.encode() if isinstance(text, str) else text, name))
     if not root.node[1]:
-        root.fail("the policy is empty; delete the file to get the first-run policy")
+        root.fail(
+            "the policy is empty; delete the file, and a new session writes the first-run one"
+        )
     fields = root.fields(_KEYS, "a policy")
     rules = _rules(fields, pack=None) + _included(fields)
     globs = fields["protected"].items() if "protected" in fields else []

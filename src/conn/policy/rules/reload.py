@@ -3,6 +3,7 @@
 import os
 from typing import Literal
 
+from conn.policy.rules.last_good import remember
 from conn.policy.rules.load import PolicyError, parse_policy, read_policy
 
 
@@ -19,6 +20,7 @@ class PolicyWatcher:
         self.error: str | None = None
         # The file's content at the last look, or why it could not be read.
         self._seen: bytes | str = content
+        remember(os.path.dirname(self._path), content)
 
     def poll(self) -> Literal["unchanged", "reloaded", "failed"]:
         """Look at the file again. Each bad edit fails once and keeps the last good policy."""
@@ -39,4 +41,5 @@ class PolicyWatcher:
             self.error = str(error)
             return "failed"
         self.content, self.error = seen, None
+        remember(os.path.dirname(self._path), seen)
         return "reloaded"

@@ -24,7 +24,7 @@ export async function showPolicy(shown) {
   for (let since = ""; shown;) {
     const reply = await call("policy", { since }, { signal });
     ({ policy, version: since } = reply);
-    drawError(reply.error);
+    drawError(reply.error, reply.deleted);
     drawPolicy();
     explain();
   }
@@ -70,17 +70,22 @@ function explained(part) {
   return element;
 }
 
-function drawError(error) {
-  const consequence = policy
-    ? "Running sessions keep the last good policy, shown below. New sessions and hooks cannot use the file until it is mended."
-    : "No session is running, and none can start until the file is mended.";
+function consequenceOf(deleted) {
+  if (!policy)
+    return "No session is running. None can start, and hooks block every command, until the file is mended.";
+  return deleted
+    ? "Running sessions and hooks keep the last good policy, shown below, until a new session writes the first-run one. Run conn doctor to put the file back."
+    : "Running sessions keep the last good policy, shown below. No new session can start, and hooks block every command, until the file is mended.";
+}
+
+function drawError(error, deleted) {
   const box = Object.assign(byId("policy-error"), { hidden: !error });
   fill(
     box,
     error && [
-      h("strong", "The policy file does not load"),
+      h("strong", deleted ? "The policy file was deleted" : "The policy file does not load"),
       h("pre", fromHome(error)),
-      h("p", consequence),
+      h("p", consequenceOf(deleted)),
     ],
   );
 }

@@ -1,0 +1,113 @@
+"""What is particular to one client. No line here is ever run."""
+
+import json
+import subprocess
+
+import pytest
+
+from conn.audit.read import records
+from tests.support.programs import CONN
+
+POLICY = """\
+deny: [{command: launch, label: launch rocket}]
+confirm: [{effect: delete, label: delete files}]
+"""
+
+
+@pytest.fixture(autouse=True)
+def project(home):
+    for path in ("project/data/a.csv", ".conn/policy.yaml"):
+        (home / path).parent.mkdir(parents=True, exist_ok=True)
+        (home / path).write_text(POLICY)
+    return home / "project"
+
+
+@pytest.fixture
+def said(project):
+    def answer(client, tool, line, arguments=(), **fields):
+        """The decision and the reason; "" for silence."""
+        event = {"hook_event_name": "PreToolUse", "cwd": str(project), "tool_name": tool, **fields}
+        data = json.dumps(event | {"tool_input": {"command": line, **dict(arguments)}})
+        out = subprocess.check_output([CONN, "hook", client], input=data, text=True, cwd=project)
+        match json.loads(out or "null"):
+            case {"hookSpecificOutput": inner}:
+                return f"{inner['permissionDecision']}: {inner['permissionDecisionReason']}"
+            case {"decision": word, "reason": reason}:
+                return f"{word}: {reason}"
+        return out.strip()
+
+    return answer
+
+
+def actors(home):
+    return {record["actor"] for record in records(str(home / ".conn"))}
+
+
+@pytest.mark.parametrize(
+    ("version", "tells"), [("0.165.0", False), (None, False), ("0.166.0", True)]
+)
+def test_an_older_codex_is_asked_to_name_the_folder(said, project, tmp_path, version, tells):
+    transcript = tmp_path / "rollout.jsonl"
+    if version:
+        head = {"type": "session_meta", "payload": {"cli_version": version}}
+        transcript.write_text(json.dumps(head) + "\n{}\n")
+    fields = {"transcript_path": str(transcript)}
+    answer = said("codex", "Bash", "rm report.txt", **fields)
+    assert answer == "" if tells else "cd /absolute/folder && COMMAND" in answer
+    assert said("codex", "Bash", f"cd {project} && rm report.txt", **fields) == ""
+
+
+@pytest.mark.parametrize("client", ["claude", "copilot"])
+def test_vs_code_is_guarded_by_another_clients_hook(home, said, client):
+    assert said(client, "run_in_terminal", "ls") == ""
+    assert said(client, "run_in_terminal", "launch").startswith("deny: Conn denied")
+    assert said(client, "send_to_terminal", "rm data/a.csv").startswith("ask: ")
+    assert "cd /absolute/folder" in said(client, "run_in_terminal", "rm a.csv")
+    assert said(client, "read_file", "launch") == ""
+    assert actors(home) == {"agent:vscode"}
+
+
+def test_cursor_is_guarded_by_claudes_hook_and_never_met_with_silence(home, project, said):
+    def cursor(tool, line, **arguments):
+        fields = {"cursor_version": "3.0", "cwd": "", "workspace_roots": [str(project)]}
+        return json.loads(
+            said("claude", tool, line, arguments, hook_event_name="preToolUse", **fields)
+        )
+
+    assert cursor("Shell", "ls") == cursor("Read", "launch") == {"permission": "allow"}
+    assert cursor("Shell", "launch")["permission"] == "deny"
+    assert "terminal_run" in cursor("Shell", "rm a.csv", working_directory="data")["agent_message"]
+    assert cursor("Shell", "rm a.csv", cwd=str(project)) == {"permission": "allow"}
+    assert "cd /absolute/folder" in cursor("Shell", "rm a.csv")["agent_message"]
+    assert actors(home) == {"agent:cursor"}
+
+
+def test_powershell_asks_unless_the_policy_denies(home, said):
+    for line in ("Remove-Item -Recurse data", "foreach ($f in ls) { del $f }"):
+        assert said("claude", "PowerShell", line) == "ask: Conn needs approval: opaque: PowerShell."
+    assert said("claude", "PowerShell", "launch").startswith("deny: ")
+    (home / ".conn/policy.yaml").write_text("opaque: deny")
+    assert said("claude", "PowerShell", "Get-Date").startswith("deny: ")
+
+
+DENY = '[[rule]]\ntoolName = {}\ndecision = "deny"\npriority = 100\n'
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "asks"),
+    [
+        (".gemini/policies/a.toml", DENY.format('"run_shell_command"'), False),
+        (".gemini/extensions/e/policies/a.toml", DENY.format('["glob", "*"]'), False),
+        (".gemini/policies/a.toml", "[[rule", False),
+        ("project/.gemini/settings.json", '// Ours\n{"policyPaths": ["rules"]}', False),
+        (".gemini/settings.json", '{"tools": {"core": ["run_shell_command(git)"]}}', False),
+        (".gemini/policies/a.toml", DENY.format('"mcp_*"'), True),
+        (".gemini/policies/a.toml", DENY.format('"*"').replace("deny", "allow"), True),
+    ],
+)
+def test_a_question_never_lifts_geminis_own_denial(home, said, path, text, asks):
+    (home / path).parent.mkdir(parents=True)
+    (home / path).write_text(text)
+    answer = said("gemini", "run_shell_command", "rm data/a.csv", hook_event_name="BeforeTool")
+    assert answer.startswith("ask: " if asks else "deny: ")
+    assert ("terminal_run" in answer) != asks
