@@ -26,7 +26,9 @@ class Judge:
 
     def check(self, line: str, *, cwd: str | os.PathLike[str] = ".") -> Judgement:
         """The verdict on running `line` with `bash -c` in `cwd`. Nothing is run or recorded."""
-        return judge(line, self._policy, script_context(os.path.abspath(cwd), self._config_dir))
+        context = script_context(os.path.abspath(cwd), self._config_dir)
+        # Callers store and serialize what they get, and the grounds hold their environment.
+        return judge(line, self._policy, context)._replace(grounds=None)
 
 
 def script_context(cwd: str, config: str) -> Context:

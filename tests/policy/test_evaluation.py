@@ -2,7 +2,7 @@
 
 import pytest
 
-from conn.policy.judge import MAX_BYTES
+from conn.analysis.reading import MAX_BYTES
 
 ALONE = "deny: run dangerous commands alone"
 

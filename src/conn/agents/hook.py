@@ -7,11 +7,11 @@ from conn.agents.policy_cache import cached_policy
 from conn.analysis.context import Context
 from conn.audit.log import AuditLog
 from conn.library import script_context
-from conn.policy.judge import CANNOT_PARSE, judge
+from conn.policy.judge import judge
 from conn.policy.rules.last_good import deletion_notice, is_first_to_report
 from conn.policy.rules.load import PolicyError
 from conn.policy.rules.model import Policy
-from conn.policy.verdict import Judgement, Target
+from conn.policy.verdict import CANNOT_PARSE, Judgement, Target
 from conn.text import visible
 
 TARGETS_SHOWN = 5

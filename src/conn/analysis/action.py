@@ -1,9 +1,11 @@
 """What a line would do, in the form that rules are matched against."""
 
 import os
-from typing import NamedTuple
+from enum import Enum, auto
+from typing import Literal, NamedTuple
 
-from conn.tools.arguments import is_known
+from conn.tools import registry
+from conn.tools.arguments import Arg, is_known
 from conn.tools.change import Change
 
 
@@ -33,6 +35,11 @@ class Impact(NamedTuple):
         search = self.change.path.search
         return is_known(self.path) and not (search and search.narrowed)
 
+    @property
+    def is_here(self) -> bool:
+        """`path` is on this machine. If not `known`, it is the folder that `find` searches."""
+        return is_known(self.path) and not (self.change.remote or self.unplaced)
+
 
 class Body(NamedTuple):
     """A script or a function, in which only a rule's match with known targets counts."""
@@ -52,41 +59,89 @@ class Body(NamedTuple):
         return self.name if at < 0 else f"{self.name}:{line}"
 
 
-class Action(NamedTuple):
-    """One command that a segment would run, or its redirections."""
+class Hop(NamedTuple):
+    """A move to another machine or into a container."""
 
+    # The program that makes it: "ssh", "docker". It is empty if Conn cannot tell.
+    program: str
+    # The host or the container, if the line names it.
+    name: Arg | None = None
+
+
+class Kind(Enum):
+    # A program, a builtin or a function; or a line for a program that is not a shell.
+    COMMAND = auto()
+    # `env` or `timeout`. The next action is the command under it, and has the text.
+    WRAPPER = auto()
+    # A wrapper that adds to what the command may do: `sudo`.
+    ELEVATION = auto()
+    # The command as it was written. The actions of the alias's text follow.
+    ALIAS = auto()
+    # What a command sends to a database. The name is that of the language.
+    STATEMENT = auto()
+    # Shell text with no command in it: assignments, lone redirections, a loop's header.
+    TEXT = auto()
+    # The files that a command's redirections or its inline code write.
+    WRITE = auto()
+    # The command runs other code through a construct such as `$( )` or `sh -c`.
+    CONSTRUCT = auto()
+    # The command ends or stops the person's shell.
+    EXIT = auto()
+    # The command may do more than the other actions show.
+    UNFOLLOWED = auto()
+
+
+class Action(NamedTuple):
+    """One thing that a segment would do."""
+
+    kind: Kind
     # The source of the simple command that it is part of.
     text: str
     name: str | None = None
     args: tuple[str, ...] = ()
+    # The name as an agent may see it.
+    public_name: str | None = None
     # Its words with the values of variables, if it uses any. Patterns are tried on this too.
     expanded: str | None = None
     # The `NAME=value` words before it.
-    environment: tuple[str, ...] = ()
+    assignments: tuple[str, ...] = ()
+    # Some of its arguments are not known.
+    vague: bool = False
+    # None if the program may do more than the registry says of a call with these words.
+    call: registry.Call | None = None
     impacts: tuple[Impact, ...] = ()
-    # Of the actions that share a text, the one on which patterns are tried: the innermost.
-    has_text: bool = True
-    # It only starts another action, so the policy's `default` is left to that one.
-    passes_on: bool = False
-    # It is a wrapper, and the next action is the command under it.
-    wraps: bool = False
-    # It repeats the command only to say that this is a construct.
-    is_marker: bool = False
-    # The opaque construct that it is.
+    # The way to where it runs. It is empty for this machine.
+    environment: tuple[Hop, ...] = ()
+    # The name of its opaque construct, and why the code in that could not be seen.
     construct: str | None = None
-    # Why `look_inside` does not see what the construct runs.
     unseen: str | None = None
     # The script or function that it stands in, and its command there.
     body: Body | None = None
     source: str = ""
-    # Of the command's arguments, some are not known.
-    vague: bool = False
-    # It ends or stops the person's shell.
-    ends_shell: bool = False
-    # The name as an agent may see it.
-    public_name: str | None = None
     # For the owner's card.
     note: str | None = None
+
+    @property
+    def effect(self) -> Literal["read", "change", "unknown"]:
+        if self.impacts or self.kind is Kind.EXIT:
+            return "change"
+        if self.unseen or self.kind is Kind.UNFOLLOWED:
+            return "unknown"
+        if self.kind in (Kind.ALIAS, Kind.TEXT, Kind.WRITE, Kind.CONSTRUCT):
+            return "read"
+        return "read" if self.call and self.call.only_reads else "unknown"
+
+    @property
+    def reaches_out(self) -> bool:
+        """It runs elsewhere, or may change another machine, a database or a service."""
+        if self.environment or any(impact.change.remote for impact in self.impacts):
+            return True
+        is_service = self.kind is Kind.STATEMENT or registry.find(self.name or "").addresses
+        return bool(is_service) and self.effect != "read"
+
+    def noted_as(self, kind: Kind) -> "Action":
+        """It keeps the name and arguments, so that an `allow` rule for the command covers it."""
+        return self._replace(kind=kind, impacts=())
 
 
 class Step(NamedTuple):

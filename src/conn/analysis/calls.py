@@ -2,15 +2,12 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from conn.analysis.action import Action, Impact
+from conn.analysis.action import Action, Impact, Kind
 from conn.analysis.builtins import DECLARATIONS, MOVES, NOTHING, after_builtin, assigned, entering
-from conn.analysis.disk import Disk
-from conn.analysis.effects import Effects
-from conn.analysis.hazards import Hazards, stops_the_shell
-from conn.analysis.inner import OPAQUE_SCRIPTS, Inner, deeper, record
-from conn.analysis.names import Names
+from conn.analysis.hazards import stops_the_shell
+from conn.analysis.inner import OPAQUE_SCRIPTS, Inner, Run, Scene, deeper
 from conn.analysis.repository import work_tree_of
 from conn.analysis.rewrites import after_command, after_filters
 from conn.analysis.state import UNKNOWN_VALUE, Frame, Outcome, State, merged
@@ -27,22 +24,18 @@ _WRITES: dict[str, Effect] = {
     ">": "overwrite", ">|": "overwrite", "&>": "overwrite", ">&": "overwrite",
     ">>": "write", "&>>": "write", "<>": "write", ">?": "create",
 }  # fmt: skip
+# Each is an operator and its target.
+_NO_FILE = r">&([12]-?|-)|[&>|]+/dev/(null|stdout|stderr|tty)"
+_DESCRIPTOR = r">&(\d*-?|\x01)"
+_SYSTEM_PROGRAM = r"(/usr|/usr/local|/opt/homebrew)?/s?bin/[^/]+"
 # Loops are unrolled, and scripts read, until a line has taken the work of so many commands.
 _ENOUGH_COMMANDS = 5000
 
 
 class Calls:
-    def __init__(
-        self,
-        run: Callable[[nodes.Command, State, Frame], Outcome],
-        names: Names,
-        disk: Disk,
-        effects: Effects,
-        hazards: Hazards,
-        look_inside: bool,
-    ) -> None:
-        self._run, self._names, self._disk, self._hazards = run, names, disk, hazards
-        self._inner = Inner(run, names, disk, effects, hazards, look_inside)
+    def __init__(self, run: Run, scene: Scene) -> None:
+        self._run, self._inner = run, Inner(run, scene)
+        self._names, self._disk, self._hazards = scene.names, scene.harms.disk, scene.hazards
         self._commands = 0
 
     @property
@@ -55,9 +48,9 @@ class Calls:
         outputs: dict[str, Stream | None] = {}
         for substitution in nodes.substitutions(node):
             opener = "$(" if substitution.opener == "`" else substitution.opener
-            is_header = not isinstance(node, nodes.Simple | nodes.Redirected)
-            has_text = is_header and not outputs
-            record(frame, Action(text, has_text=has_text, passes_on=True, construct=f"{opener} )"))
+            is_header = not outputs and not isinstance(node, nodes.Simple | nodes.Redirected)
+            kind = Kind.TEXT if is_header else Kind.CONSTRUCT
+            frame.record(Action(kind, text, construct=f"{opener} )"))
             stdin = Stream(unknown("$(...)")) if opener == ">(" else None
             own_shell = frame.own_shell and frame.syntax == "fish"
             inside = deeper(frame)._replace(stdin=stdin, returns=None, own_shell=own_shell)
@@ -65,7 +58,7 @@ class Calls:
             outputs[substitution.source] = outcome.output
             if frame.syntax == "fish" and outcome.either != state:
                 # It is no subshell there, and what it changes is not followed.
-                record(frame, Action(text, construct="$( )", unseen="changes the shell"))
+                frame.record(Action(Kind.TEXT, text, construct="$( )", unseen="changes the shell"))
         words = Words(self._names, state, frame, outputs)
         self._hazards.expanded(node, words, frame)
         return words
@@ -76,7 +69,7 @@ class Calls:
             return self._as_written(node, state, frame)
         name, args = alias.name, tuple(word.literal or word.text for word in node.words[1:])
         note = f"{name} is an alias for {alias.meaning}"
-        record(frame, Action(node.text, name, args, passes_on=True, public_name=name, note=note))
+        frame.record(Action(Kind.ALIAS, node.text, name, args, public_name=name, note=note))
         outcome = self._inner.through_alias(alias, node.text, state, frame)
         if name not in state.aliases:
             return outcome
@@ -100,21 +93,22 @@ class Calls:
                 assigning = assigning.setting({assignment.name: value})
         if not argv:
             self._hazards.assigned([assignment.name for assignment in node.assignments], frame)
-            record(frame, Action(text, has_text=not node.redirects, passes_on=True))
+            if not node.redirects:
+                frame.record(Action(Kind.TEXT, text))
+            if assigning.steers_programs:
+                frame.record(Action(Kind.UNFOLLOWED, text))
             assigning = after_command(assigning, "", written)
             may_fail = node.redirects or nodes.substitutions(node)
             # `$(< file)` prints the file.
             return Outcome(assigning, assigning) if may_fail else Outcome(assigning, None, NOTHING)
         if node.words[0].literal in DECLARATIONS:
-            self._call(argv, Action(text), state, frame, words)
+            self._call(argv, Action(Kind.COMMAND, text), state, frame, words)
             return Outcome(_declared(node, argv, state, words), None, NOTHING)
         if node.assignments:
             assigning = assigning.exporting([assignment.name for assignment in node.assignments])
-        base = Action(text, environment=tuple(a.text for a in node.assignments))
+        base = Action(Kind.COMMAND, text, assignments=tuple(a.text for a in node.assignments))
         if any(not isinstance(part, nodes.Text) for part in node.words[0].parts):
-            record(
-                frame, base._replace(has_text=False, passes_on=True, construct="computed command")
-            )
+            frame.record(base._replace(kind=Kind.CONSTRUCT, construct="computed command"))
         outcome = self._call(argv, base, assigning, frame._replace(stdin=stdin), words, True)
         for impact in written:
             self._inner.remember(impact, outcome.output)
@@ -146,12 +140,17 @@ class Calls:
                     is_pipe = path.text.startswith("<(")
                     content = unknown(path.text)._replace(written=path.written)
                     stdin = Stream(content, file=None if is_pipe else path)
-                elif operator in _WRITES and not _is_descriptor(operator, path):
-                    found = self._impacts([Change(_WRITES[operator], path)], state, frame)
+                elif operator in _WRITES and not re.fullmatch(_NO_FILE, operator + path.value):
+                    is_descriptor = re.fullmatch(_DESCRIPTOR, operator + path.value)
+                    changes = [] if is_descriptor else [Change(_WRITES[operator], path)]
+                    found = self._impacts(changes, state, frame)
+                    if not found and not path.text.startswith(">("):
+                        frame.record(Action(Kind.UNFOLLOWED, node.text))
                     impacts += found
                     outputs += found if redirect.descriptor in ("", "1") else []
         if node.redirects and (impacts or alone):
-            record(frame, Action(node.text, impacts=tuple(impacts), has_text=alone, passes_on=True))
+            kind = Kind.TEXT if alone else Kind.WRITE
+            frame.record(Action(kind, node.text, impacts=tuple(impacts)))
         return stdin, outputs
 
     def _impacts(self, found: Sequence[Change], state: State, frame: Frame) -> list[Impact]:
@@ -173,28 +172,31 @@ class Calls:
         program, args = argv[0], argv[1:]
         name = registry.plain_name(program.value.rpartition("/")[2])
         if not is_known(name) or program.pattern:
-            record(frame, base._replace(construct="computed command", unseen="is not known"))
+            frame.record(base._replace(construct="computed command", unseen="is not known"))
             return Outcome(state, state)
         call = registry.Call(name, args, frame.stdin, frame.syntax)
         started, wraps = call.launches, call.wraps
+        is_plain = _is_as_named(program, state, frame) and all(map(_is_written_out, started))
         if not started and "/" in program.value:
             started = [Launch(file=program, parameters=argv, by_first_line=True)]
         action = base._replace(
+            kind=Kind.WRAPPER if call.passes_on else Kind.ELEVATION if wraps else Kind.COMMAND,
             name=name,
             args=tuple(arg.text for arg in args),
             impacts=tuple(self._impacts(call.changes, state, frame)),
             expanded=joined(argv).text if any(a.written and a.known for a in argv) else None,
-            has_text=not wraps,
-            passes_on=call.passes_on,
             vague=not all(arg.known for arg in args),
             public_name=program.written or name,
-            wraps=wraps,
-            ends_shell=self._at_prompt(frame) and stops_the_shell(name, args),
+            call=call if is_plain else None,
         )
-        record(frame, action)
+        frame.record(action)
+        if frame.interactive and self._disk.context.at_prompt and stops_the_shell(name, args):
+            frame.record(action.noted_as(Kind.EXIT))
         self._hazards.command(program.value, args, frame)
         for language, statement in call.statements:
-            record(frame, Action(base.text, language, (statement,), has_text=False, passes_on=True))
+            frame.record(
+                Action(Kind.STATEMENT, base.text, language, (statement,), call=action.call)
+            )
         output = self._printed(call, state, frame)
         for impact in action.impacts if call.tool.saves_output else ():
             self._inner.remember(impact, output)
@@ -232,26 +234,24 @@ class Calls:
         lost = state.lost().setting({"OLDPWD": UNKNOWN_VALUE})._replace(pushed=UNKNOWN_VALUE)
         return Outcome(lost, lost)
 
-    def _at_prompt(self, frame: Frame) -> bool:
-        return frame.interactive and self._disk.context.at_prompt
-
     def _launch(
         self, launch: Launch, outer: Action, state: State, frame: Frame, words: Words
     ) -> Outcome:
-        state, inside = self._inner.entering(launch, state, frame)
+        state, inside = self._inner.entering(launch, outer.name or "", state, frame)
         if launch.argv:
             unseen = None
-            text = outer.text if outer.wraps else joined(launch.argv).text
-            environment = outer.environment + tuple(arg.text for arg in launch.environment)
-            base = Action(text, environment=environment, source=outer.source or outer.text)
+            text = joined(launch.argv).text if outer.kind is Kind.COMMAND else outer.text
+            assignments = outer.assignments + tuple(arg.text for arg in launch.environment)
+            source = outer.source or outer.text
+            base = Action(Kind.COMMAND, text, assignments=assignments, source=source)
             outcome = self._call(launch.argv, base, state, inside, words)
         else:
             outcome, unseen = self._inner.follow(launch, outer, state, inside)
         construct = launch.construct or OPAQUE_SCRIPTS.get(unseen or "")
         if construct:
-            # The same name and arguments, so that an `allow` rule for the command covers this.
-            marker = outer._replace(impacts=(), has_text=False, passes_on=True, is_marker=True)
-            record(frame, marker._replace(construct=construct, unseen=unseen))
+            frame.record(
+                outer.noted_as(Kind.CONSTRUCT)._replace(construct=construct, unseen=unseen)
+            )
         return outcome
 
     def _printed(self, call: registry.Call, state: State, frame: Frame) -> Stream | None:
@@ -262,8 +262,16 @@ class Calls:
         return call.printed("/tmp" if frame.remote else self._disk.temp)
 
 
-def _is_descriptor(operator: str, target: Arg) -> bool:
-    return operator == ">&" and bool(re.fullmatch(r"\d*-?|\x01", target.value))
+def _is_as_named(program: Arg, state: State, frame: Frame) -> bool:
+    """Whether the name means the usual program: `./ls` and `PATH=. ls` may do anything."""
+    is_usual = "/" not in program.value or re.fullmatch(_SYSTEM_PROGRAM, program.value)
+    return bool(is_usual) and not state.steers_programs and (frame.remote or not state.blind)
+
+
+def _is_written_out(launch: Launch) -> bool:
+    """Whether the line itself holds all that is launched, as words or as shell text."""
+    script = launch.script
+    return bool(launch.argv or (script and script.known and script.value.strip()))
 
 
 def _declared(node: nodes.Simple, argv: Sequence[Arg], state: State, words: Words) -> State:

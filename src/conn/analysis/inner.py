@@ -6,10 +6,9 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from conn.analysis.action import Action, Body, Impact
+from conn.analysis.action import Action, Body, Hop, Impact, Kind
 from conn.analysis.builtins import entering
-from conn.analysis.disk import Disk
-from conn.analysis.effects import Effects
+from conn.analysis.harms import Harms
 from conn.analysis.hazards import Hazards
 from conn.analysis.names import Names
 from conn.analysis.state import ELSEWHERE, UNKNOWN_VALUE, Frame, Outcome, State, merged
@@ -35,11 +34,21 @@ _NOT_FOUND = "was not found"
 # Why a script was not seen, where that alone makes it an opaque construct.
 OPAQUE_SCRIPTS = {_DOWNLOADED: "downloaded script", _NOT_FOUND: "script in an unknown folder"}
 _FIRST_LINE = r"#!\s*(?:\S*/env\s+(?:-\S+\s+)*|\S*/)(\w+)"
+Run = Callable[[nodes.Command, State, Frame], Outcome]
 
 
 class TooMuchCode(ParseError):
     def __init__(self) -> None:
         super().__init__(f"it expands to more than {_MAX_TEXT // 1024**2} MiB of commands")
+
+
+class Scene(NamedTuple):
+    """What the parts of one walk through a line share."""
+
+    names: Names
+    harms: Harms
+    hazards: Hazards
+    reads_scripts: bool
 
 
 class Alias(NamedTuple):
@@ -55,11 +64,6 @@ def deeper(frame: Frame) -> Frame:
     return frame._replace(depth=frame.depth + 1)
 
 
-def record(frame: Frame, action: Action) -> None:
-    assert frame.actions is not None
-    frame.actions.append(action._replace(body=frame.body) if frame.body else action)
-
-
 @lru_cache(maxsize=32)
 def _parsed(text: str, syntax: nodes.Syntax) -> nodes.Block | None:
     try:
@@ -71,24 +75,18 @@ def _parsed(text: str, syntax: nodes.Syntax) -> nodes.Block | None:
 
 
 class Inner:
-    def __init__(
-        self,
-        run: Callable[[nodes.Command, State, Frame], Outcome],
-        names: Names,
-        disk: Disk,
-        effects: Effects,
-        hazards: Hazards,
-        look_inside: bool,
-    ) -> None:
-        self._run, self._names, self._disk, self._effects = run, names, disk, effects
-        self._hazards, self._look_inside = hazards, look_inside
+    def __init__(self, run: Run, scene: Scene) -> None:
+        self._run = run
+        self._names, self._harms, self._hazards, self._reads_scripts = scene
+        self._disk = scene.harms.disk
         self._text_left = _MAX_TEXT
 
-    def entering(self, launch: Launch, state: State, frame: Frame) -> tuple[State, Frame]:
+    def entering(self, launch: Launch, by: str, state: State, frame: Frame) -> tuple[State, Frame]:
         """Where the launched command starts."""
         frame = deeper(frame)._replace(stdin=frame.stdin if launch.reads_input else None)
         if launch.remote:
-            state, frame = ELSEWHERE, frame._replace(remote=True)
+            state = ELSEWHERE
+            frame = frame._replace(environment=(*frame.environment, Hop(by, launch.host)))
         if launch.cwd:
             state = entering(launch.cwd, state, frame, self._disk)
         if launch.environment:
@@ -117,14 +115,13 @@ class Inner:
         elif launch.script and not (launch.construct and _is_all_unknown(launch.script)):
             outcome, unseen = self._text(launch.script, state, frame), "cannot be parsed"
             if outcome is None:
-                record(frame, Action(launch.script.text, passes_on=True))
+                frame.record(Action(Kind.TEXT, launch.script.text, unseen=unseen))
         if outcome is not None:
             return outcome, None
         self._hazards.unread(frame)
         after = state.blinded()
-        return Outcome(
-            after, after
-        ), unseen if launch.construct or unseen in OPAQUE_SCRIPTS else None
+        is_opaque = launch.construct or unseen in OPAQUE_SCRIPTS
+        return Outcome(after, after), unseen if is_opaque else None
 
     def _text(self, script: Arg, state: State, frame: Frame) -> Outcome | None:
         self._text_left -= len(script.value) + 100
@@ -149,10 +146,8 @@ class Inner:
             impacts = resolve(Change(effect, target), state, frame, self._disk)
             for impact in impacts:
                 self._disk.note(impact)
-            record(
-                frame, Action(outer.text, impacts=tuple(impacts), has_text=False, passes_on=True)
-            )
-            return not self._effects.of(impacts)
+            frame.record(Action(Kind.WRITE, outer.text, impacts=tuple(impacts)))
+            return not self._harms.of(impacts)
 
         source = re.sub("[\x01\x02]", UNTOLD, code.value)
         return danger_in(language, source, partial(quiet, "overwrite"), partial(quiet, "write"))
@@ -173,7 +168,7 @@ class Inner:
         quiet = Outcome(state._replace(blind=True), None)
         if launch.same_shell and re.search(_ACTIVATES, file.value):
             return quiet, ""
-        if not self._look_inside or frame.remote or len(frame.entered) >= _MAX_BODIES:
+        if not self._reads_scripts or frame.remote or len(frame.entered) >= _MAX_BODIES:
             return None, "was not read"
         if os.path.basename(file.value) in _GENERATED:
             return None, "was not read"
@@ -251,14 +246,19 @@ class Inner:
         written = text if alias.name in state.aliases else None
         outcome = self._text(Arg(alias.expanded, alias.expanded, written), state, inside)
         if outcome is None:
-            record(frame, Action(alias.expanded, construct="alias", unseen="cannot be parsed"))
+            frame.record(
+                Action(Kind.TEXT, alias.expanded, construct="alias", unseen="cannot be parsed")
+            )
         return outcome or Outcome(state, state)
 
     def function(
         self, name: str, argv: Sequence[Arg], state: State, frame: Frame
     ) -> Outcome | None:
         title = f"function {name}"
-        if argv[0].value != name or title in frame.entered or len(frame.entered) >= _MAX_BODIES:
+        if argv[0].value != name:
+            return None
+        if title in frame.entered or len(frame.entered) >= _MAX_BODIES:
+            frame.record(Action(Kind.UNFOLLOWED, name))
             return None
         function, source = state.functions.get(name, (None, None))
         if function is None:
@@ -268,6 +268,7 @@ class Inner:
             function = _function_in(text, frame.syntax)
         if function is None:
             self._hazards.unread(frame)
+            frame.record(Action(Kind.UNFOLLOWED, name))
             return Outcome(state.lost(), state.lost())
         values = self._disk.spread(argv[1:], state, frame)
         returns: list[State] = []

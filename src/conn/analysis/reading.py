@@ -1,24 +1,28 @@
-"""From a line to its segments, whether a shell or another program will read it."""
+"""From a line to its plan, whether a shell or another program will read it."""
 
 import contextlib
 import re
-from typing import NamedTuple
 
-from conn.analysis.action import Action, Step
+from conn.analysis.action import Action, Hop, Kind, Step
 from conn.analysis.context import Context
 from conn.analysis.disk import Disk
-from conn.analysis.effects import Effects
 from conn.analysis.handling import Handling
-from conn.analysis.hazards import is_bare_exit
+from conn.analysis.harms import Harms
+from conn.analysis.hazards import Hazards, guessed, is_bare_exit
+from conn.analysis.inner import Scene
 from conn.analysis.names import Names
+from conn.analysis.plan import Plan, Reading, Refused
 from conn.analysis.state import ELSEWHERE, Frame, State
 from conn.analysis.walk import Walker
 from conn.shell.errors import ParseError, TooDeep
 from conn.shell.history import has_history_expansion
 from conn.shell.parser import parse
+from conn.text import visible
 from conn.tools import registry
 from conn.tools.arguments import UNKNOWN
 
+MAX_BYTES = 256 * 1024
+_CONTROL = "[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]"
 # How a program with a prompt of its own hands a line to a shell.
 _SHELL_ESCAPE = r"\s*(?:\\!|:?!|\.shell |\.system |system |shell )((?s:.+))"
 _MAX_LATER_LINES = 1000
@@ -26,96 +30,106 @@ _MAX_LATER_LINES = 1000
 _LOOKS_LIKE_SQL = r"(?i)\s*(drop \w|delete from |truncate [^-]|update \S+ set |alter table )"
 
 
-class Reading(NamedTuple):
-    steps: list[Step]
-    defines_function: bool = False
-    # The live shell did not say what the line's names mean.
-    unanswered: bool = False
-    handling: Handling = Handling()
+def analyse(line: str, context: Context, *, reads_scripts: bool = True) -> Plan:
+    """Follow the line and look at the disk. Nothing is run but git's own look-ups."""
+    ways = [True] if context.comments or "#" not in line else [True, False]
+    return Plan(line, context, [_Reader(context, reads_scripts, way).read(line) for way in ways])
 
 
-def read(
-    line: str, context: Context, disk: Disk, effects: Effects, look_inside: bool, comments: bool
-) -> Reading:
-    """Raises `ParseError`."""
-    program = registry.find("" if context.verified else context.program or "")
-    statements = program.typed_statements(line)
-    if statements is not None or program.has_prompt:
-        actions = [Action(line), *_as_actions(statements or [], line)]
-        if escape := re.match(_SHELL_ESCAPE, line):
-            inner = _as_shell(escape[1], context, disk, effects, look_inside, comments)
-            actions += [action for step in inner.steps for action in step.actions]
-        for later in line.split("\n")[1:_MAX_LATER_LINES]:
-            # If the program ends before this line, the shell behind it may get it.
-            with contextlib.suppress(ParseError):
-                inner = _as_shell(later, context, disk, effects, look_inside, comments)
-                actions += [a for s in inner.steps for a in s.actions if a.name and not a.construct]
-        return Reading([Step(line, actions)])
-    try:
-        reading = _as_shell(line, context, disk, effects, look_inside, comments)
-    except ParseError as error:
-        if context.verified or isinstance(error, TooDeep):
-            raise
-        from conn.analysis.far_sql import shell_parts
+class _Reader:
+    def __init__(self, context: Context, reads_scripts: bool, comments: bool) -> None:
+        self._context, self._reads_scripts, self._comments = context, reads_scripts, comments
+        self._harms = Harms(Disk(context))
+        self._hooked = context.verified and context.at_prompt
+        self._environment = () if context.verified else (Hop(context.program or ""),)
 
-        parts = shell_parts(line)
-        if parts is None or len(parts) > _MAX_LATER_LINES:
-            raise
-        actions = [Action(line), *_as_actions(_as_sql(line), line)]
-        for part in parts:
-            inner = _as_shell(part, context, disk, effects, look_inside, comments)
+    def read(self, line: str) -> Reading:
+        if cause := _refusal(line):
+            return Reading(self._harms, [], error=Refused(cause))
+        try:
+            return self._as_shell(line) if self._context.verified else self._unverified(line)
+        except ParseError as error:
+            return Reading(self._harms, [], guessed(line) if self._hooked else Handling(), error)
+
+    def _unverified(self, line: str) -> Reading:
+        program = registry.find(self._context.program or "")
+        if program.has_prompt or program.typed_statements(line) is not None:
+            escape = re.match(_SHELL_ESCAPE, line)
+            actions = self._as_shell(escape[1]).actions if escape else []
+            for later in line.split("\n")[1:_MAX_LATER_LINES]:
+                # If the program ends before this line, the shell behind it may get it.
+                with contextlib.suppress(ParseError):
+                    actions += [
+                        a for a in self._as_shell(later).actions if a.name and not a.construct
+                    ]
+            return self._typed(line, program.name, actions)
+        try:
+            reading = self._as_shell(line)
+        except ParseError as error:
+            from conn.analysis.far_sql import shell_parts
+
+            parts = None if isinstance(error, TooDeep) else shell_parts(line)
+            if parts is None or len(parts) > _MAX_LATER_LINES:
+                raise
+            actions = [action for part in parts for action in self._as_shell(part).actions]
             # The `*` of `count(*)` would count as a computed command.
-            actions += [a for s in inner.steps for a in s.actions if a.name or a.impacts]
-        return Reading([Step(line, actions)])
-    if not context.verified and re.match(_LOOKS_LIKE_SQL, line):
-        reading.steps[0].actions.extend(_as_actions(_as_sql(line), line))
-    return reading
+            return self._typed(line, "psql", [a for a in actions if a.name or a.impacts])
+        if re.match(_LOOKS_LIKE_SQL, line):
+            reading.steps[0].actions.extend(self._statements(line, "psql"))
+        return reading
+
+    def _typed(self, line: str, program: str, in_a_shell: list[Action]) -> Reading:
+        """A line for a program that is not a shell is one segment."""
+        whole = Action(Kind.COMMAND, line, environment=self._environment)
+        actions = [whole, *self._statements(line, program), *in_a_shell]
+        return Reading(self._harms, [Step(line, actions)])
+
+    def _statements(self, line: str, client: str) -> list[Action]:
+        return [
+            Action(Kind.STATEMENT, line, language, (statement,), environment=self._environment)
+            for language, statement in registry.find(client).typed_statements(line) or ()
+        ]
+
+    def _as_shell(self, line: str) -> Reading:
+        context, hooked, names = self._context, self._hooked, Names(self._context)
+        cwd = context.cwd if context.cwd.startswith("/") else UNKNOWN
+        state = State((cwd,), guessed_cwd=context.guessed_cwd) if context.verified else ELSEWHERE
+        frame = Frame(
+            context.syntax, self._environment, interactive=context.verified, own_shell=hooked
+        )
+        hazards = Hazards(names)
+        walker = Walker(Scene(names, self._harms, hazards, self._reads_scripts))
+        try:
+            tree = parse(line, syntax=context.syntax, comments=self._comments)
+            walker.run(tree, state, frame)
+            if hazards.watched and not self._reads_scripts:
+                # Whatever the policy reads, the shell must survive what is in a sourced file.
+                hazards = Hazards(names)
+                Walker(Scene(names, Harms(Disk(context)), hazards, True)).run(tree, state, frame)
+        except RecursionError:
+            raise TooDeep from None
+        steps, subshell = walker.steps, hazards.cause
+        if hooked and is_bare_exit(tree):
+            steps[0].actions.extend([a.noted_as(Kind.EXIT) for a in steps[0].actions if a.name])
+            subshell = None
+
+        def expands(text: str) -> bool:
+            return has_history_expansion(text, context.syntax, meant=hooked)
+
+        if expands_history := context.history_expansion and expands(line):
+            steps = steps or [Step(line, [])]
+            step = next((step for step in steps if expands(step.text)), steps[0])
+            action = Action(
+                Kind.TEXT, step.text, construct="history expansion", unseen="is not known"
+            )
+            frame._replace(actions=step.actions).record(action)
+        handling = Handling(subshell, hazards.watched, expands_history, hazards.strict)
+        return Reading(self._harms, steps, handling, None, walker.defines_function, names.silent)
 
 
-def _as_sql(line: str) -> list[tuple[str, str]]:
-    return registry.find("psql").typed_statements(line) or []
-
-
-def _as_actions(statements: list[tuple[str, str]], line: str) -> list[Action]:
-    return [
-        Action(line, language, (statement,), has_text=False, passes_on=True)
-        for language, statement in statements
-    ]
-
-
-def _as_shell(
-    line: str, context: Context, disk: Disk, effects: Effects, look_inside: bool, comments: bool
-) -> Reading:
-    names = Names(context)
-    walker = Walker(names, disk, effects, look_inside)
-    cwd = context.cwd if context.cwd.startswith("/") else UNKNOWN
-    state = State((cwd,), guessed_cwd=context.guessed_cwd) if context.verified else ELSEWHERE
-    hooked = context.verified and context.at_prompt
-    frame = Frame(context.syntax, not context.verified, interactive=context.verified)
-    frame = frame._replace(own_shell=hooked)
-    try:
-        tree = parse(line, syntax=context.syntax, comments=comments)
-        walker.run(tree, state, frame)
-        hazards = walker.hazards
-        if hazards.watched and not look_inside:
-            # Whatever the policy reads, the shell must survive what is in a sourced file.
-            own_disk = Disk(context)
-            reader = Walker(names, own_disk, Effects(own_disk), look_inside=True)
-            reader.run(tree, state, frame)
-            hazards = reader.hazards
-    except RecursionError:
-        raise TooDeep from None
-    steps, subshell = walker.steps, hazards.cause
-    if hooked and is_bare_exit(tree):
-        steps[0].actions[:] = [a._replace(ends_shell=bool(a.name)) for a in steps[0].actions]
-        subshell = None
-
-    def expands(text: str) -> bool:
-        return has_history_expansion(text, context.syntax, meant=hooked)
-
-    if expands_history := context.history_expansion and expands(line):
-        steps = steps or [Step(line, [])]
-        step = next((step for step in steps if expands(step.text)), steps[0])
-        step.actions.append(Action(step.text, construct="history expansion", unseen="is not known"))
-    handling = Handling(subshell, hazards.watched, expands_history, hazards.strict)
-    return Reading(steps, walker.defines_function, names.silent, handling)
+def _refusal(line: str) -> str | None:
+    if len(line) > MAX_BYTES or len(line.encode(errors="replace")) > MAX_BYTES:
+        return f"is longer than {MAX_BYTES // 1024} KiB. Write the text to a file in parts."
+    if not line.isprintable() and (control := re.search(_CONTROL, line)):
+        return f"holds the control character {visible(control[0])}. Write it as an escape: $'\\r'."
+    return None

@@ -1,10 +1,11 @@
 """What is known of the shell at one point of a line."""
 
+import re
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple, TypeVar
 
-from conn.analysis.action import Action, Body
+from conn.analysis.action import Action, Body, Hop
 from conn.shell.nodes import Function, Syntax
 from conn.tools.arguments import UNKNOWN, Stream
 
@@ -13,6 +14,7 @@ UNKNOWN_VALUE: Value = (UNKNOWN,)
 # Each change copies the state, so these keep the cost of a line in proportion to its length.
 _MAX_NAMES = 200
 _MAX_FOLDERS = 4
+_STEERS_NOTHING = r"LC_[A-Z]+|LANG|TZ|TERM|COLUMNS|LINES|NO_COLOR|IFS|OLDPWD"
 _EMPTY: Mapping[str, Any] = MappingProxyType({})
 _T = TypeVar("_T")
 
@@ -40,6 +42,16 @@ class State(NamedTuple):
     stops_on_error: bool = False
     # `cwds` rests on the context's guess.
     guessed_cwd: bool = False
+
+    @property
+    def steers_programs(self) -> bool:
+        """Whether a variable that the line set, such as PATH or PAGER, may change what runs."""
+        return any(
+            not re.fullmatch(_STEERS_NOTHING, name)
+            for name in self.variables
+            # A name in capitals may have been exported before this line. zsh ties `path` to PATH.
+            if name in self.exported or name.isupper() or name == "path"
+        )
 
     def bounded(self) -> "State":
         """Forget everything once there is too much to copy."""
@@ -149,8 +161,7 @@ class Frame(NamedTuple):
     """Where a command stands."""
 
     syntax: Syntax
-    # Nothing may be looked up on this machine.
-    remote: bool
+    environment: tuple[Hop, ...]
     # Those of the segment that this is an inner command of. None in the line itself.
     actions: list[Action] | None = None
     stdin: Stream | None = None
@@ -167,3 +178,15 @@ class Frame(NamedTuple):
     # The state at each `return` of the function or sourced script.
     returns: list[State] | None = None
     depth: int = 0
+
+    @property
+    def remote(self) -> bool:
+        """Nothing may be looked up on this machine."""
+        return bool(self.environment)
+
+    def record(self, action: Action) -> None:
+        assert self.actions is not None
+        placed = self.body or self.environment
+        self.actions.append(
+            action._replace(body=self.body, environment=self.environment) if placed else action
+        )

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from conn.analysis.action import Impact
+from conn.analysis.action import Hop, Impact
 from conn.analysis.disk import MAX_PATH, REMOTE_HOME, Disk, parents
 from conn.analysis.repository import work_tree_of
 from conn.analysis.rewrites import is_made_from
@@ -26,7 +26,7 @@ def resolve(change: Change, state: State, frame: Frame, disk: Disk) -> list[Impa
     if not path.value or (is_stream and change.effect in ("overwrite", "write", "create")):
         return []
     if change.remote:
-        state, frame = ELSEWHERE, frame._replace(remote=True)
+        state, frame = ELSEWHERE, frame._replace(environment=(Hop(""),))
     elif frame.remote:
         change = change._replace(remote=True)
     return [

@@ -2,13 +2,10 @@
 
 import re
 
-from conn.analysis.action import Action, Step
+from conn.analysis.action import Action, Kind, Step
 from conn.analysis.builtins import branching, holds
 from conn.analysis.calls import Calls
-from conn.analysis.disk import Disk
-from conn.analysis.effects import Effects
-from conn.analysis.hazards import Hazards
-from conn.analysis.names import Names
+from conn.analysis.inner import Scene
 from conn.analysis.rewrites import after_filters, commands_in
 from conn.analysis.state import NEVER, UNKNOWN_VALUE, Frame, Outcome, State, merged
 from conn.shell import nodes
@@ -20,10 +17,8 @@ _MAX_ROUNDS = 64
 
 
 class Walker:
-    def __init__(self, names: Names, disk: Disk, effects: Effects, look_inside: bool) -> None:
-        self._disk = disk
-        self.hazards = Hazards(names)
-        self._calls = Calls(self.run, names, disk, effects, self.hazards, look_inside)
+    def __init__(self, scene: Scene) -> None:
+        self._disk, self._calls = scene.harms.disk, Calls(self.run, scene)
         self._steps: dict[int, Step] = {}
         self.defines_function = False
 
@@ -33,6 +28,7 @@ class Walker:
 
     def run(self, node: Command, state: State, frame: Frame) -> Outcome:
         if frame.body and not self._calls.has_time:
+            frame.record(Action(Kind.UNFOLLOWED, frame.body.name))
             return Outcome(state, state)
         match node:
             case nodes.Simple():

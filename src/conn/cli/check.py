@@ -9,12 +9,12 @@ from conn.analysis.context import Context
 from conn.cli.colour import paint
 from conn.library import prompt_context
 from conn.policy.facts import with_facts
-from conn.policy.judge import ISOLATION, judge
+from conn.policy.judge import judge
 from conn.policy.report import as_json
 from conn.policy.rules.last_good import deletion_notice
 from conn.policy.rules.load import PolicyError, load_policy, policy_in
 from conn.policy.rules.model import Policy
-from conn.policy.verdict import Judgement, Segment, Target
+from conn.policy.verdict import ISOLATION, Judgement, Segment, Target
 from conn.text import visible
 
 EXIT_STATUS = {"allow": 0, "confirm": 3, "deny": 4}

@@ -19,10 +19,10 @@ from conn.library import script_context
 from conn.policy.authoring.history import read_history
 from conn.policy.authoring.lint import lint
 from conn.policy.authoring.replay import Command, Group, changes, logged_commands, prompts, replay
-from conn.policy.judge import ISOLATION
 from conn.policy.rules.last_good import deletion_notice
 from conn.policy.rules.load import PolicyError, load_policy, policy_in
 from conn.policy.rules.model import Policy
+from conn.policy.verdict import ISOLATION
 from conn.text import visible
 
 COLOURS = {"allow": "green", "confirm": "yellow", "deny": "red"}

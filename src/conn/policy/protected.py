@@ -5,14 +5,15 @@ import re
 import stat
 import sys
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from conn.analysis.action import Impact
+from conn.analysis.action import Action, Impact
 from conn.analysis.disk import REMOTE_HOME, Disk, is_within
 from conn.analysis.lazy import lazy
 from conn.analysis.survey import Survey
+from conn.policy.matching import Finding, Stage
 from conn.policy.rules.model import Policy
 from conn.tools.arguments import UNKNOWN
 
@@ -61,7 +62,14 @@ class Protection:
         # A folder was too large to search for protected files.
         self.in_doubt = False
 
-    def source_for(self, impact: Impact) -> str | None:
+    def findings(self, action: Action) -> Iterator[Finding]:
+        for impact in action.impacts:
+            if (impact.known or not action.body) and (source := self._source_for(impact)):
+                yield Finding(
+                    Stage.PROTECTED, "deny", "protected path", action, source, impact=impact
+                )
+
+    def _source_for(self, impact: Impact) -> str | None:
         """Where the glob that protects the path is written, or None."""
         change = impact.change
         if change.effect == "create" and impact.exists:

@@ -6,7 +6,7 @@ Only the line's own text and public paths go in, never the value of a variable.
 import re
 from collections.abc import Sequence
 
-from conn.policy.findings import Finding
+from conn.policy.matching import Finding
 from conn.text import visible
 from conn.tools import registry
 

@@ -1,48 +1,56 @@
 """A judged step as the rest of Conn sees it."""
 
-from collections.abc import Sequence
+from typing import NamedTuple
 
-from conn.analysis.action import Impact, Step
-from conn.policy.findings import Finding
+from conn.analysis.action import Impact, Kind, Step
+from conn.policy.matching import Finding
 from conn.policy.reasons import place_of
-from conn.policy.verdict import Segment, Target
+from conn.policy.verdict import Segment, Target, Verdict
 from conn.tools.arguments import readable
 
 _MAX_NOTES = 5
 
 
-def segment_of(
-    step: Step, first: Finding | None, found: Sequence[Finding], verified: bool
-) -> Segment:
-    """`first` is the finding that gives the segment its verdict."""
-    protected = {finding.impact.path for finding in found if finding.impact}
-    stopping = {id(finding.action) for finding in found}
-    # Of a script's many targets, only those that the question is about; those come first.
-    actions = [action for action in step.actions if not action.body or id(action) in stopping]
-    actions.sort(key=lambda action: first is None or action is not first.action)
-    targets = [
-        _target(impact, impact.path in protected, verified)
-        for action in actions
-        for impact in action.impacts
-    ]
-    targets = sorted(dict.fromkeys(targets), key=lambda target: not target.protected)
-    notes = [action.note for action in step.actions if action.note]
-    notes += [note for finding in found[: _MAX_NOTES * 4] if (note := _note(finding, first))]
-    return Segment(
-        step.text,
-        _command(step),
-        first.verdict if first else "allow",
-        first and first.label,
-        first and first.source,
-        tuple(targets),
-        tuple(dict.fromkeys(notes))[:_MAX_NOTES],
-    )
+class Ruling(NamedTuple):
+    step: Step
+    # In the order in which they count.
+    found: list[Finding]
+    # Those of them that ask or deny, less what a session allow lifts.
+    standing: list[Finding]
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.standing[0].verdict if self.standing else "allow"
+
+    def segment(self, verified: bool) -> Segment:
+        step, found = self.step, self.found
+        # A lifted segment keeps its label.
+        first = next((f for f in self.standing or found if f.verdict != "allow"), None)
+        protected = {finding.impact.path for finding in found if finding.impact}
+        stopping = {id(finding.action) for finding in found}
+        # Of a script's many targets, show only those that a finding is about.
+        actions = [action for action in step.actions if not action.body or id(action) in stopping]
+        actions.sort(key=lambda action: first is None or action is not first.action)
+        targets = [_target(i, i.path in protected, verified) for a in actions for i in a.impacts]
+        notes = [action.note for action in step.actions if action.note]
+        notes += [note for finding in found[: _MAX_NOTES * 4] if (note := _note(finding, first))]
+        return Segment(
+            step.text,
+            _command(step),
+            self.verdict,
+            first and first.label,
+            first and first.source,
+            tuple(sorted(dict.fromkeys(targets), key=lambda target: not target.protected)),
+            tuple(dict.fromkeys(notes))[:_MAX_NOTES],
+        )
 
 
 def _command(step: Step) -> str | None:
     """The command that runs under the wrappers."""
     own = [action for action in step.actions if action.name and action.text == step.text]
-    return next((action.public_name for action in own if not action.wraps), None)
+    return next(
+        (action.public_name for action in own if action.kind in (Kind.COMMAND, Kind.ALIAS)), None
+    )
 
 
 def _note(finding: Finding, first: Finding | None) -> str | None:

@@ -1,10 +1,16 @@
 """What the judge says of a line."""
 
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from conn.analysis.handling import Handling
 
+if TYPE_CHECKING:
+    from conn.policy.trial import Grounds
+
 Verdict = Literal["allow", "confirm", "deny"]
+VERDICTS: tuple[Verdict, ...] = ("allow", "confirm", "deny")
+ISOLATION = "run dangerous commands alone"
+CANNOT_PARSE = "cannot parse"
 
 
 class Target(NamedTuple):
@@ -53,3 +59,5 @@ class Judgement(NamedTuple):
     # Absolute paths that do not exist and that the line would create.
     creates: tuple[str, ...] = ()
     handling: Handling = Handling()
+    # The plan and the questions. None if the line was not judged to the end, and in the library.
+    grounds: "Grounds | None" = None

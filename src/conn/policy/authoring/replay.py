@@ -2,15 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from copy import copy
 from typing import NamedTuple, cast
 
 from conn.analysis.context import Context, Syntax
-from conn.policy.judge import ISOLATION, judge
+from conn.policy.judge import judge
 from conn.policy.rules.model import Policy
-from conn.policy.verdict import Verdict
-
-_VERDICTS = ("allow", "confirm", "deny")
+from conn.policy.verdict import ISOLATION, VERDICTS, Verdict
 
 
 class Outcome(NamedTuple):
@@ -56,7 +53,7 @@ def logged_commands(records: Iterable[Mapping[str, object]], *, human: bool) -> 
 def _recorded(record: Mapping[str, object]) -> Outcome | None:
     # A session allow or an environment review hides what the policy itself said.
     hidden = record.get("decided_by") == "session_allow" or record.get("verified") is False
-    if hidden or record.get("verdict") not in _VERDICTS:
+    if hidden or record.get("verdict") not in VERDICTS:
         return None
     label = record.get("label")
     return Outcome(cast(Verdict, record["verdict"]), str(label) if label else None)
@@ -74,12 +71,10 @@ def _outcome(command: Command, policy: Policy, here: Context) -> Outcome:
         cwd=cwd, env={**here.env, "PWD": cwd}, syntax=command.syntax, verified=command.verified
     )
     judgement = judge(command.line, policy, context)
-    if judgement.label != ISOLATION:
+    if judgement.label != ISOLATION or not judgement.grounds:
         return Outcome(judgement.verdict, judgement.label)
     # The label to tune is that of the rule behind the denial.
-    lenient = copy(policy)
-    lenient.isolate_dangerous = False
-    return Outcome("deny", judge(command.line, lenient, context).label, not_alone=True)
+    return Outcome("deny", judgement.grounds.questions()[0].label, not_alone=True)
 
 
 def prompts(commands: Sequence[Command], outcomes: Sequence[Outcome]) -> list[Group]:

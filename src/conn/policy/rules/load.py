@@ -6,29 +6,18 @@ from functools import cache
 from typing import cast
 
 from conn.paths import make_private_dir, replace_file
-from conn.policy.rules.document import PolicyError, Value, compose, suggestion
+from conn.policy.rules.document import PolicyError as PolicyError
+from conn.policy.rules.document import Value, compose, suggestion
 from conn.policy.rules.last_good import file_in_force, set_aside
 from conn.policy.rules.model import EFFECTS, Policy, Rule
 from conn.policy.rules.regex import Regex, RegexError
-from conn.policy.verdict import Verdict
-
-__all__ = [
-    "PolicyError",
-    "create_if_missing",
-    "first_run_policy",
-    "load_policy",
-    "pack_names",
-    "parse_policy",
-    "policy_in",
-    "read_policy",
-]
+from conn.policy.verdict import VERDICTS, Verdict
 
 _PACKS = os.path.join(os.path.dirname(__file__), "packs")
 _FIRST_RUN = os.path.join(os.path.dirname(__file__), "first_run.yaml")
 
 # Rule lists, in the order in which they are tried.
 _LISTS: tuple[Verdict, ...] = ("deny", "allow", "confirm")
-_VERDICTS = ("allow", "confirm", "deny")
 _SWITCHES = ("isolate_dangerous", "require_intent", "look_inside")
 _KEYS = (*_LISTS, "protected", "default", "opaque", *_SWITCHES, "include", "drop", "unattended")
 _RULE_KEYS = ("command", "args", "pattern", "effect", "unless", "label", "advice", "examples")
@@ -198,4 +187,4 @@ def _refuse_curly_quotes(value: Value) -> None:
 
 
 def _verdict(fields: dict[str, Value], key: str, default: Verdict) -> Verdict:
-    return cast(Verdict, fields[key].choice(_VERDICTS)) if key in fields else default
+    return cast(Verdict, fields[key].choice(VERDICTS)) if key in fields else default

@@ -1,10 +1,10 @@
-"""Which of the effects that a rule can name an action has: mostly, whether something is lost."""
+"""The harms that a rule's `effect` can name. Most hold only if something would be lost."""
 
 import os
 import re
 import stat
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 
 from conn.analysis.action import Impact
 from conn.analysis.disk import REMOTE_HOME, Disk, is_within
@@ -23,31 +23,41 @@ _DISK = (
     r"|root$|\x01)"
 )
 _GIT_SECONDS = 1.0
+LOSSES = frozenset(["delete", "recursive-delete", "overwrite", "discard", "clean"])
 
 
-class Effects:
+class Harms:
     def __init__(self, disk: Disk) -> None:
-        self._disk = disk
+        self.disk = disk
         self._git = Git(_GIT_SECONDS)
 
     def of(self, impacts: Sequence[Impact]) -> set[str]:
-        found: set[str] = set()
-        # Files that are lost unless git holds them, which is asked once for each work tree.
+        found = {harm for impact in impacts for harm in self._by_place(impact)}
+        # One path is enough for each harm, which spares the look-ups for the others.
+        for harm, _ in self._suffered(impacts, lambda harm: harm not in found):
+            found.add(harm)
+        return found
+
+    def lost(self, impacts: Sequence[Impact], harms: Container[str] = LOSSES) -> list[Impact]:
+        return [impact for _, impact in self._suffered(impacts, lambda harm: harm in harms)]
+
+    def _suffered(
+        self, impacts: Sequence[Impact], wanted: Callable[[str], bool]
+    ) -> Iterator[tuple[str, Impact]]:
+        # These files are lost unless git holds them, which is asked once for each work tree.
         in_git: dict[str, list[Impact]] = defaultdict(list)
         for impact in impacts:
-            found.update(self._by_place(impact))
-            effect = self._loss(impact)
-            if effect is None or effect in found or is_disposable(impact, self._disk):
+            harm = self._loss(impact)
+            if harm is None or not wanted(harm) or is_disposable(impact, self.disk):
                 continue
-            is_file = effect in ("delete", "overwrite") and impact.exists and impact.known
+            is_file = harm in ("delete", "overwrite") and impact.exists and impact.known
             if is_file and not impact.refilled and (tree := work_tree_of(impact.path)):
                 in_git[tree].append(impact)
-            elif effect != "discard" or self._has_changes(impact):
-                found.add(effect)
+            elif harm != "discard" or self._has_changes(impact):
+                yield harm, impact
         for tree, files in in_git.items():
             held = self._git.restorable(tree, [file.path for file in files])
-            found.update(file.change.effect for file in files if file.path not in held)
-        return found
+            yield from ((file.change.effect, file) for file in files if file.path not in held)
 
     def _by_place(self, impact: Impact) -> list[str]:
         change, path = impact.change, impact.path
@@ -68,16 +78,16 @@ class Effects:
         return ["system-change"] if is_vital else []
 
     def _is_vital(self, path: str | None, impact: Impact) -> bool:
-        home = REMOTE_HOME if impact.change.remote else self._disk.home
+        home = REMOTE_HOME if impact.change.remote else self.disk.home
         return bool(path and (re.fullmatch(_SYSTEM_FOLDER, path) or is_within(home, path)))
 
     def _loss(self, impact: Impact) -> str | None:
-        """The effect that holds unless the path is disposable or git has what is in it."""
+        """The harm that holds unless the path is disposable or git has what is in it."""
         change, status = impact.change, impact.status
         if change.harmless:
             return None
-        if change.effect == "discard":
-            return "discard"
+        if change.effect in ("discard", "clean"):
+            return change.effect
         if change.recursive and change.effect == "delete":
             return "recursive-delete"
         if change.recursive and change.effect == "permissions":
@@ -92,12 +102,12 @@ class Effects:
             return change.effect
         holds_data = status and stat.S_ISREG(status.st_mode) and status.st_size
         return (
-            change.effect if holds_data and impact.path not in self._disk.context.created else None
+            change.effect if holds_data and impact.path not in self.disk.context.created else None
         )
 
     def _in_new_folder(self, impact: Impact) -> bool:
         """Whether the line makes the folder, and moves nothing that could end up in it."""
-        return os.path.dirname(impact.path) in self._disk.created and not self._disk.refilled
+        return os.path.dirname(impact.path) in self.disk.created and not self.disk.refilled
 
     def _has_changes(self, impact: Impact) -> bool:
         """False only when git knows the path and has all that is in it."""

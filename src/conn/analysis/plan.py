@@ -1,0 +1,68 @@
+"""All that a line would do, worked out without running it."""
+
+from typing import NamedTuple
+
+from conn.analysis.action import Action, Impact, Step
+from conn.analysis.context import Context
+from conn.analysis.handling import Handling
+from conn.analysis.harms import Harms
+from conn.shell.errors import ParseError
+
+
+class Refused(ParseError):
+    """The text is not fit to be typed into a terminal."""
+
+
+class Reading(NamedTuple):
+    """One way to read the line. It has no steps if it has an error."""
+
+    harms: Harms
+    steps: list[Step]
+    handling: Handling = Handling()
+    error: ParseError | None = None
+    defines_function: bool = False
+    # The live shell did not say what the line's names mean.
+    unanswered: bool = False
+
+    @property
+    def actions(self) -> list[Action]:
+        return [action for step in self.steps for action in step.actions]
+
+
+class Plan(NamedTuple):
+    """Its paths and names may hold the values of variables, so they are not for an agent."""
+
+    line: str
+    context: Context
+    # There are two where `#` may or may not start a comment.
+    readings: list[Reading]
+
+    @property
+    def actions(self) -> list[Action]:
+        """Every action in order, those inside scripts, functions and aliases too."""
+        return [action for reading in self.readings for action in reading.actions]
+
+    @property
+    def only_reads(self) -> bool:
+        """True only if the whole line was understood and each action is known to only read."""
+        understood = not any(reading.error or reading.unanswered for reading in self.readings)
+        return understood and all(action.effect == "read" for action in self.actions)
+
+    @property
+    def reaches_out(self) -> bool:
+        """Whether some part is known to act beyond this machine's files. Unknown parts may too."""
+        return any(action.reaches_out for action in self.actions)
+
+    @property
+    def targets(self) -> list[Impact]:
+        """The changes to known paths on this machine."""
+        return [impact for action in self.actions for impact in action.impacts if impact.is_here]
+
+    def losses(self) -> list[Impact]:
+        """The changes that may destroy the only copy of something, anywhere. This asks git."""
+        return [
+            impact
+            for reading in self.readings
+            for impact in reading.harms.lost([i for a in reading.actions for i in a.impacts])
+            if impact.exists is not False or impact.refilled
+        ]

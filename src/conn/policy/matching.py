@@ -1,0 +1,121 @@
+"""Trying a policy's rules on one action."""
+
+from collections.abc import Sequence, Set
+from enum import IntEnum
+from typing import NamedTuple
+
+from conn.analysis.action import Action, Impact, Kind
+from conn.analysis.harms import Harms
+from conn.analysis.lazy import lazy
+from conn.policy.rules.model import Policy, Rule
+from conn.policy.verdict import Verdict
+from conn.tools import registry
+from conn.tools.arguments import Arg
+
+# A rule that asks or denies meets these kinds by its `command`, and these by its `pattern` alone.
+_NAMED = (Kind.COMMAND, Kind.ALIAS, Kind.WRAPPER, Kind.ELEVATION, Kind.STATEMENT)
+_WRITTEN = (Kind.COMMAND, Kind.ALIAS, Kind.TEXT)
+
+
+class Stage(IntEnum):
+    """The order in which a segment takes its findings."""
+
+    DENY, PROTECTED, CONFIRM, OPAQUE, DEFAULT = range(5)
+
+
+class Finding(NamedTuple):
+    """One thing that the policy says about one action."""
+
+    stage: Stage
+    verdict: Verdict
+    label: str
+    action: Action
+    # Where the rule or the protected glob is written.
+    source: str | None = None
+    advice: str | None = None
+    # The rule's position, which orders the findings of one stage.
+    rank: int = 0
+    # The harms because of which the rule matched.
+    harms: Set[str] = frozenset()
+    # The change to a protected path.
+    impact: Impact | None = None
+
+
+def by_rules(action: Action, policy: Policy, harms: Harms) -> tuple[list[Finding], bool]:
+    """Try deny, allow and confirm rules in turn. Returns whether an `allow` ended the search."""
+    matcher = _Matcher(action, harms)
+    found: list[Finding] = []
+    # A pack goes from the particular to the general, so its first match for a command is enough.
+    packs: set[str | None] = set()
+    for rank, rule in policy.rules_for(action.name):
+        if rule.effects and not action.impacts:
+            continue
+        if (rule.pack and rule.commands and rule.pack in packs) or not matcher.matches(rule):
+            continue
+        if rule.verdict == "allow":
+            return found, True
+        stage = Stage.DENY if rule.verdict == "deny" else Stage.CONFIRM
+        finding = Finding(stage, rule.verdict, rule.label, action, rule.source, rule.advice, rank)
+        found.append(finding._replace(harms=matcher.harms_for(rule)))
+        packs.add(rule.pack)
+    return found, False
+
+
+class _Matcher:
+    """Works out only what the rules ask for."""
+
+    def __init__(self, action: Action, harms: Harms) -> None:
+        self._action, self._harms = action, harms
+
+    @lazy
+    def _call(self) -> registry.Call:
+        return registry.Call(self._action.name or "", [Arg(t, t) for t in self._action.args])
+
+    def _args(self, rule: Rule) -> set[str]:
+        return self._call.written_forms if rule.verdict == "allow" else self._call.forms
+
+    @lazy
+    def _impacts(self) -> Sequence[Impact]:
+        action = self._action
+        return [i for i in action.impacts if i.known] if action.body else action.impacts
+
+    @lazy
+    def _harms_done(self) -> set[str]:
+        return self._harms.of(self._impacts)
+
+    def harms_for(self, rule: Rule) -> set[str]:
+        # No `effect` names what `git clean` does, so its pack rule matches by command.
+        if rule.pack and {impact.change.effect for impact in self._impacts} == {"clean"}:
+            return {"clean"}
+        return self._harms_done.intersection(rule.effects) if rule.effects else set()
+
+    @lazy
+    def _only_rehearses(self) -> bool:
+        return self._call.is_dry_run
+
+    def matches(self, rule: Rule) -> bool:
+        action = self._action
+        if rule.effects:
+            if not self._impacts:
+                return False
+        elif rule.verdict != "allow":
+            if action.kind not in (_NAMED if rule.commands else _WRITTEN):
+                return False
+            if action.body and not self._impacts and (action.vague or action.impacts):
+                return False
+        if rule.args and not any(map(rule.args.search, self._args(rule))):
+            return False
+        expanded = [action.expanded] if action.expanded and rule.verdict != "allow" else []
+        if rule.pattern and not any(map(rule.pattern.search, [action.text, *expanded])):
+            return False
+        if rule.effects and self._harms_done.isdisjoint(rule.effects):
+            return False
+        if rule.pack and not rule.effects and self._only_rehearses:
+            return False
+        return not (rule.unless and any(map(rule.unless.search, self._exceptions(rule))))
+
+    def _exceptions(self, rule: Rule) -> list[str]:
+        """What `unless` is tried on."""
+        action = self._action
+        text = [action.text] if rule.pattern or not rule.commands else []
+        return [*self._call.written_forms, *action.assignments, *text] if rule.commands else text

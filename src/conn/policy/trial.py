@@ -1,0 +1,115 @@
+"""One reading of a line under one policy: what `decide` consults, and the wording of its answer."""
+
+from typing import NamedTuple
+
+from conn.analysis.action import Action, Impact, Kind
+from conn.analysis.harms import LOSSES
+from conn.analysis.plan import Plan, Reading, Refused
+from conn.policy.matching import Finding, by_rules
+from conn.policy.protected import Protection
+from conn.policy.reasons import isolation_reason, reason_for
+from conn.policy.rules.model import Policy
+from conn.policy.segments import Ruling
+from conn.policy.verdict import CANNOT_PARSE, ISOLATION, Judgement, Segment, Verdict
+from conn.text import visible
+from conn.tools.arguments import is_known
+
+
+class Trial:
+    def __init__(self, plan: Plan, reading: Reading, policy: Policy) -> None:
+        self._line, self._verified = plan.line, plan.context.verified
+        self.reading, self.policy = reading, policy
+        self.protection = Protection(policy, reading.harms.disk)
+        self.session_allows = plan.context.allowed_labels if self._verified else ()
+        self.rulings: list[Ruling] = []
+
+    @property
+    def doubt(self) -> str | None:
+        """The look-up that missed its deadline, if one did."""
+        if self.reading.unanswered:
+            return "the shell did not answer"
+        return "too many files to check" if self.protection.in_doubt else None
+
+    def on_whole_text(self) -> Finding | None:
+        """The first `pattern` that stops the line as one text."""
+        found, _ = by_rules(Action(Kind.TEXT, self._line), self.policy, self.reading.harms)
+        return found[0] if found else None
+
+    def company(self, ruling: Ruling) -> list[str]:
+        """The other segments. A loop's header or a group's redirection counts only if stopped."""
+        others = [other for other in self.rulings if other is not ruling]
+        return [other.step.text for other in others if other.step.is_command or other.standing]
+
+    def as_a_whole(self, verdict: Verdict, found: Finding | None = None) -> Judgement:
+        reasons = [reason_for(self._line, found)] if found else []
+        if error := self.reading.error:
+            unparsed = f"cannot be parsed: {visible(str(error))}. Write it in a simpler form."
+            reasons.append(f"The line {error if isinstance(error, Refused) else unparsed}")
+        label, rule = (found.label, found.source) if found else (CANNOT_PARSE, None)
+        segments = (Segment(self._line, None, verdict, label, rule),)
+        return Judgement(
+            verdict, label, " ".join(reasons), segments, handling=self.reading.handling
+        )
+
+    def unstopped(self, verdict: Verdict) -> Judgement:
+        if not self.doubt:
+            return self._judgement(verdict, None, None)
+        reason = f"The line needs approval, because it could not be checked in time: {self.doubt}."
+        return self._judgement(verdict, f"opaque: {self.doubt}", reason)
+
+    def stopped(self, ruling: Ruling) -> Judgement:
+        first = ruling.standing[0]
+        judgement = self._judgement(first.verdict, first.label, reason_for(ruling.step.text, first))
+        return judgement._replace(can_allow=first.verdict == "confirm" and self._verified)
+
+    def isolated(self, ruling: Ruling) -> Judgement:
+        text, first = ruling.step.text, ruling.standing[0]
+        reason = isolation_reason(text, first, self.company(ruling), self._line)
+        judgement = self._judgement("deny", ISOLATION, reason)
+        return judgement._replace(segments=tuple(map(_isolated, judgement.segments)), creates=())
+
+    def _judgement(self, verdict: Verdict, label: str | None, reason: str | None) -> Judgement:
+        segments = tuple(ruling.segment(self._verified) for ruling in self.rulings)
+        creates = tuple(filter(is_known, self.reading.harms.disk.created))
+        return Judgement(verdict, label, reason, segments, False, creates, self.reading.handling)
+
+
+def _isolated(segment: Segment) -> Segment:
+    if segment.verdict != "confirm":
+        return segment
+    notes = (f"alone it would ask: {segment.label}", *segment.notes)
+    return segment._replace(verdict="deny", label=ISOLATION, notes=notes)
+
+
+class Question(NamedTuple):
+    label: str
+    # What would be lost, if the question is about nothing but known files on this machine.
+    losses: tuple[Impact, ...] = ()
+
+
+class Grounds:
+    """What a judgement rests on. It prints as its line, because the plan holds secrets."""
+
+    def __init__(self, plan: Plan, trials: list[Trial]) -> None:
+        self.plan, self._trials = plan, trials
+
+    def __repr__(self) -> str:
+        return f"Grounds({self.plan.line!r})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Grounds) and self.plan.line == other.plan.line
+
+    def __hash__(self) -> int:
+        return hash(self.plan.line)
+
+    def questions(self) -> list[Question]:
+        """Every cause for asking, and not only the one that labels the card. This asks git."""
+        asked = []
+        for trial in self._trials:
+            for found in (f for r in trial.rulings for f in r.standing if f.verdict == "confirm"):
+                lost = trial.reading.harms.lost(found.action.impacts, found.harms)
+                only_files = found.harms <= LOSSES and all(impact.is_here for impact in lost)
+                asked.append(Question(found.label, tuple(lost) if only_files else ()))
+            if trial.reading.error or trial.doubt:
+                asked.append(Question(f"opaque: {trial.doubt}" if trial.doubt else CANNOT_PARSE))
+        return asked
