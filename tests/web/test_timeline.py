@@ -210,7 +210,7 @@ def test_odd_names_and_lines_are_shown_for_what_they_are(world, page):
     approve(log, "posing", "agent:You ")
     log.write("main", "human", "human_exec", id="h", cmd="mine")
     page.get_by_role("link", name="Timeline").click()
-    expect(page.locator("#entries summary")).to_have_text("5 lines first")
+    expect(page.locator("#entries summary")).to_have_text("first")
     expect(page.locator("#entries .who > :first-child")).to_have_text(["you", "agent:You", long])
     expect(page.locator("#entries .owner")).to_have_count(1)
     for name in (long, f"{long}2"):

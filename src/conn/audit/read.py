@@ -8,6 +8,8 @@ from datetime import datetime
 from itertools import takewhile
 from typing import Any, BinaryIO, Self
 
+import msgspec
+
 from conn.audit.files import current_file, is_at, rotated_files
 
 Record = dict[str, Any]
@@ -117,11 +119,19 @@ def _open(path: str) -> BinaryIO | None:
 def _parsed(lines: Iterable[bytes]) -> Iterator[Record]:
     for line in lines:
         try:
-            record = json.loads(line)
+            record = _decoded(line)
         except (ValueError, RecursionError):
             continue
         if isinstance(record, dict) and isinstance(record.get("action"), str):
             yield record
+
+
+def _decoded(line: bytes) -> object:
+    try:
+        return msgspec.json.decode(line)
+    except msgspec.DecodeError:
+        # msgspec is much quicker, but refuses half of a surrogate pair, which a command can hold.
+        return json.loads(line)
 
 
 def _whole_file(path: str) -> Iterator[Record]:

@@ -1,6 +1,6 @@
 // One row of the Timeline. Its words come from the server, which searches the same words.
 
-import { counted, h } from "./dom.js";
+import { h } from "./dom.js";
 import { fromHome } from "./socket.js";
 
 const TONES = new Map([
@@ -59,12 +59,8 @@ function line({ text, cwd }) {
   const rows = text.replace(/^\s*\n/, "").split("\n");
   if (rows.length <= FOLDED.rows && text.length <= FOLDED.characters)
     return h("pre", { title }, rows.join("\n"));
-  const summary = h(
-    "summary",
-    rows.length > 1 && h("span.dim", `${counted(rows.length, "line")} `),
-    h("code", { title }, rows[0].trim()),
-  );
-  return h("details.line", summary, h("pre", text));
+  const summary = h("summary", h("code", { title }, rows[0].trim()));
+  return h("details.whole-command", summary, h("pre", text));
 }
 
 const outcome = (row) =>
