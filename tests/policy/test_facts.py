@@ -2,10 +2,12 @@
 
 import os
 import re
+from collections import namedtuple
 
 import pytest
 
 from conn.policy.facts import with_facts
+from conn.policy.verdict import Target
 
 
 def segment(place, line):
@@ -97,3 +99,12 @@ def test_the_kubectl_context(place, options, name):
     place.write("other", 'current-context: "lab"\n')
     notes = segment(place, f"kubectl delete ns a {options}").notes
     assert notes == (f"kubectl context: {name}",)
+
+
+def test_the_targets_of_a_host_that_the_first_release_started(shared):
+    judgement = shared.judge("rm todo.txt")
+    (now,) = judgement.segments
+    fields = Target._fields[: Target._fields.index("losses") + 1]
+    target = namedtuple("Target", fields)(*now.targets[0][: len(fields)])
+    earlier = judgement._replace(segments=(now._replace(targets=(target,)),))
+    assert with_facts(earlier, shared.context()).segments[0].targets[0].losses[0] == "16 B"

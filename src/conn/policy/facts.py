@@ -56,7 +56,10 @@ class _Facts:
 
     def _target(self, target: Target, segment: Segment, asks: bool) -> Target:
         self._amounts = {}
-        return self._described(target, segment, asks)._replace(amounts=tuple(self._amounts.items()))
+        target = self._described(target, segment, asks)
+        # A running host of an earlier release loads this module, and its targets have no amounts.
+        has_amounts = hasattr(target, "amounts")
+        return target._replace(amounts=tuple(self._amounts.items())) if has_amounts else target
 
     def _count(self, number: int, noun: str) -> list[str]:
         self._amounts[noun] = number
@@ -84,7 +87,7 @@ class _Facts:
 
     def _counted(self, target: Target) -> Target:
         seconds = min(_SECONDS_TO_COUNT, self._deadline - time.monotonic())
-        # What is mounted inside may be slow, so it is named and not counted.
+        # A mount inside the folder may be slow, so it is reported but not entered.
         device = target.identity[0] if target.identity else None
         inside = Survey(target.path, seconds, lambda entry: _stat(entry).st_dev == device)
         entries = files = size = mounts = repositories = 0
