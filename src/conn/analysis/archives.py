@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 _SECONDS = 0.1
 _MAX_NAMES = 2000
-# Passing over a compressed member means unpacking it, in memory.
+# Skipping a compressed member unpacks it in memory, so reading stops at a large one.
 _MAX_MEMBER_BYTES = 16 * 1024 * 1024
 
 
 def names_in(path: str) -> list[str] | None:
-    """As many as can be read in a moment. None when the file is no archive that we can read."""
+    """The names that can be read in time, or None if the file is not a readable archive."""
     if not os.path.isfile(path):
         return None
     deadline = time.monotonic() + _SECONDS

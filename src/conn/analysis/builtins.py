@@ -41,7 +41,7 @@ def items_of(args: Sequence[Arg]) -> Value:
 def after_builtin(
     name: str, args: Sequence[Arg], state: State, frame: Frame, words: Words, disk: Disk
 ) -> Outcome | None:
-    """None for a command that leaves the state alone and may succeed or fail."""
+    """Returns None if the command leaves the state alone and may succeed or fail."""
     match name:
         case "cd" | "pushd" | "chdir":
             return _cd(args, state, frame, words, disk, pushes=name == "pushd")
@@ -91,7 +91,7 @@ def branching(result: bool | None, state: State) -> Outcome:
 
 
 def holds(args: Sequence[Arg]) -> bool | None:
-    """The result of a test of strings or numbers, if it can be told."""
+    """The result of a test of strings or numbers, or None if it is not known."""
     if not all(arg.known and not arg.pattern for arg in args):
         return None
     match [arg.value for arg in args]:

@@ -24,11 +24,11 @@ _WRITES: dict[str, Effect] = {
     ">": "overwrite", ">|": "overwrite", "&>": "overwrite", ">&": "overwrite",
     ">>": "write", "&>>": "write", "<>": "write", ">?": "create",
 }  # fmt: skip
-# Each is an operator and its target.
+# These two match a redirection's operator and target together.
 _NO_FILE = r">&([12]-?|-)|[&>|]+/dev/(null|stdout|stderr|tty)"
 _DESCRIPTOR = r">&(\d*-?|\x01)"
 _SYSTEM_PROGRAM = r"(/usr|/usr/local|/opt/homebrew)?/s?bin/[^/]+"
-# Loops are unrolled, and scripts read, until a line has taken the work of so many commands.
+# Loops are unrolled, and scripts read, until a line has cost as much as this many commands.
 _ENOUGH_COMMANDS = 5000
 
 
@@ -57,7 +57,7 @@ class Calls:
             outcome = self._run(substitution.body, state, inside)
             outputs[substitution.source] = outcome.output
             if frame.syntax == "fish" and outcome.either != state:
-                # It is no subshell there, and what it changes is not followed.
+                # fish runs a substitution in the shell itself, and its changes are not tracked.
                 frame.record(Action(Kind.TEXT, text, construct="$( )", unseen="changes the shell"))
         words = Words(self._names, state, frame, outputs)
         self._hazards.expanded(node, words, frame)
@@ -210,7 +210,7 @@ class Calls:
             elif wraps:
                 outcome = Outcome(state, state, after.output)
         if frame.syntax != "bash" and not args and may_be_function and not frame.remote:
-            # A folder's name alone may be a `cd`.
+            # zsh and fish may treat a bare folder name as `cd`.
             moved = entering(program, state, frame, self._disk)
             if any(map(self._disk.is_folder, moved.cwds)):
                 outcome = Outcome(merged(moved, state), state)
@@ -225,7 +225,7 @@ class Calls:
     def _after_their_cd(
         self, name: str, usual: Outcome | None, followed: State | None, state: State
     ) -> Outcome:
-        """zoxide and its like go to the best match, unless the folder is right there."""
+        """A `cd` function such as zoxide's may jump anywhere, unless the folder exists."""
         if usual and usual.ok and not usual.failed and followed:
             if followed.cwds == usual.ok.cwds:
                 return Outcome(followed, followed)
@@ -275,9 +275,9 @@ def _is_written_out(launch: Launch) -> bool:
 
 
 def _declared(node: nodes.Simple, argv: Sequence[Arg], state: State, words: Words) -> State:
-    """After `export`, `local` and their kin."""
+    """The state after `export`, `local` or another declaration."""
     flags = "".join(arg.value for arg in argv if arg.value.startswith("-"))
-    # With most options the value is not the text: a number, a reference, another case.
+    # Most options change the value, by making it a number, a reference or another case.
     plain = not flags.strip("-xrga")
     names = []
     for word in node.words[1:]:

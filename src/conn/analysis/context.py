@@ -27,7 +27,7 @@ class Context(NamedTuple):
     cwd: str
     # HOME, TMPDIR and the like. Without `shell`, a variable that is missing here is unknown.
     env: Mapping[str, str]
-    # Always protected.
+    # Conn's own directory, which is always protected.
     config_dir: str
     syntax: Syntax = "bash"
     # Whether `#` starts a comment. With None or False the line is judged both ways.

@@ -90,7 +90,7 @@ class Disk:
         return is_within(arg.value, self.context.cwd)
 
     def matches(self, arg: Arg, cwd: str, frame: Frame) -> list[str]:
-        """What the shell makes of a glob; one unknown path if that cannot be read in time."""
+        """The matches of a glob, or one unknown path if they cannot be read in time."""
         if arg.pattern is None or frame.remote:
             return [arg.value]
         key = (arg.pattern, cwd)
@@ -103,7 +103,7 @@ class Disk:
         if found is None or not self.affords(len(found)):
             first = min(at for at, char in enumerate(arg.value + "*") if char in "*?[(")
             last = arg.value.rpartition("/")[2]
-            # The last name tells whether these are caches, and whether they are everything.
+            # Keep the last name, which shows whether the glob means caches or a whole folder.
             rest = f"/{last}" if "/" in arg.value[first:] else last
             return [(arg.value[:first] or "./") + UNKNOWN + rest]
         return found or [arg.value]

@@ -17,7 +17,7 @@ _CACHE_NAME = (
     r"|phpunit\.cache|phpunit\.result\.cache|import_linter_cache)"
     r"|.*\.(py[co]|py\[c?od?\]|egg-info|tsbuildinfo|o)"
 )
-# Under the home directory.
+# These paths start at the home directory.
 _USER_CACHE = (
     r"/((\.cache|Library/Caches)/(pip|uv|pypoetry|pre-commit|go-build|[yY]arn|pnpm|node-gyp|ccache"
     r"|typescript|composer|Homebrew|ms-playwright|Cypress)|\.npm/_(cacache|npx|logs)"
@@ -44,12 +44,12 @@ def _is_cache(impact: Impact, disk: Disk) -> bool:
     home = REMOTE_HOME if impact.change.remote else disk.home
     if is_within(path, home) and re.match(_USER_CACHE, path[len(home) :]):
         return True
-    # A cache in which the person works, or lives, is not one.
+    # A cache folder that holds the working directory or the home is not disposable.
     lived_in = [] if impact.change.remote else [disk.real(disk.context.cwd), home]
     names = path.rstrip("/").split("/")
     return any(
         re.fullmatch(_CACHE_NAME, name)
-        # "x.o" names a file, not a folder with things in it.
+        # A name that ends in ".o" counts only as the last part of the path.
         and (at == len(names) - 1 or not name.endswith(".o"))
         and not any(is_within(folder, "/".join(names[: at + 1])) for folder in lived_in)
         for at, name in enumerate(names)
@@ -61,7 +61,7 @@ def _is_scratch(impact: Impact, disk: Disk) -> bool:
     roots = [root for root in disk.temporary_folders if is_within(path, root)]
     if not roots or impact.unplaced or path in roots or impact.emptied in roots:
         return False
-    # Something unknown may be anything, unless it is only written to or is inside a fresh folder.
+    # An unknown name may be any file, unless it is in a new folder. Overwriting one is let pass.
     if UNKNOWN in path.partition(FRESH)[0] and impact.change.effect != "overwrite":
         return False
     if impact.change.remote:

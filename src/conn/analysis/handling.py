@@ -10,7 +10,7 @@ class Handling(NamedTuple):
     subshell: str | None = None
     # It runs code that may turn strict mode on, or replace the prompt hooks.
     watched: bool = False
-    # It means its `!!`. In any other line, `!` is plain text.
+    # The line uses history expansion on purpose. In any other line, `!` is plain text.
     expands_history: bool = False
-    # A sourced file turns `set -e` on, and the line keeps its variables.
+    # A sourced file turns `set -e` on, but a subshell would lose the variables that it sets.
     strict: bool = False

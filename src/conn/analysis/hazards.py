@@ -38,14 +38,14 @@ def stops_the_shell(name: str, args: Sequence[Arg]) -> bool:
 
 
 def guessed(text: str) -> Handling:
-    """For a line that could not be followed: go by the words in it."""
+    """Guess from its words how to run a line that could not be followed."""
     start = r"(?:^|[;&|{(]|\b(?:then|do|else|and|or)\b)\s*"
     found = re.search(rf"(?m){start}(exit|exec|trap|ulimit|set -[eu]|setopt err)(?![\w.-]*=)", text)
     return Handling(found[1] if found else None, watched=True)
 
 
 class Hazards:
-    """Is shown each command that runs in the line's own shell."""
+    """Collects the hazards of each command that runs in the line's own shell."""
 
     def __init__(self, names: Names) -> None:
         self._names = names
@@ -68,7 +68,7 @@ class Hazards:
         operands = [word for word in words if not word.startswith("-")]
         fish = frame.syntax == "fish"
         if name in _EXITS:
-            # In fish it only leaves the file.
+            # In fish, `exit` in a sourced file only leaves that file.
             if not (fish and _is_sourced(frame)):
                 self._found(name)
         elif name == "exec" or (name in ("ulimit", "limit", "unlimit") and operands):
@@ -94,7 +94,7 @@ class Hazards:
 
     def expanded(self, node: nodes.Command, words: Words, frame: Frame) -> None:
         """A sourced file must stop at a failed expansion, which in bash only a subshell does."""
-        # In a function the names are mostly its own, or on a path that is not taken.
+        # Functions are skipped: their variables are mostly local, or in branches not taken.
         in_a_file = frame.entered and frame.entered[-1].startswith("/")
         if not (frame.own_shell and self.strict and in_a_file):
             return
@@ -128,10 +128,10 @@ class Hazards:
             elif not on:
                 self._relaxed = frame.body is not None
             elif _is_sourced(frame):
-                # The point of sourcing is to keep the variables.
+                # A subshell would lose the variables that the file is sourced for.
                 self._strict.add(option)
             elif frame.body and self._relaxed:
-                # nvm and its like turn off a mode that they find on, and put it back afterwards.
+                # Tools such as nvm turn strict mode off, and restore it only if it was on.
                 self.watched = True
             else:
                 self._found(_STRICT[option])
@@ -166,7 +166,7 @@ def _switched(name: str, words: list[str]) -> list[tuple[str, bool]]:
 
 
 def _normal(option: str, on: bool) -> tuple[str, bool]:
-    """zsh ignores case and underscores, and lets `no` turn any option round."""
+    """zsh ignores case and underscores, and lets the prefix `no` negate any option."""
     option = option.lower().replace("_", "")
     if option in ("unset", "exec", "zle"):
         return f"no{option}", not on

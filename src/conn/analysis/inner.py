@@ -24,14 +24,14 @@ from conn.tools.launch import Launch
 
 MAX_SCRIPT_BYTES = 256 * 1024
 _MAX_BODIES = 8
-# All the shell text that one line may lead to.
+# The limit on all the shell text that is parsed for one line.
 _MAX_TEXT = 2 * 1024 * 1024
 _ACTIVATES = r"(^|/)(activate(\.\w+)?|conda\.sh|nvm\.sh|\.cargo/env)$"
-# Made by autoconf, and full of the removal of its own scratch files.
+# autoconf generates these scripts, and they delete many scratch files of their own.
 _GENERATED = ("configure", "config.status", "libtool")
 _DOWNLOADED = "is downloaded by this line"
 _NOT_FOUND = "was not found"
-# Why a script was not seen, where that alone makes it an opaque construct.
+# A script that was not read for one of these reasons is an opaque construct.
 OPAQUE_SCRIPTS = {_DOWNLOADED: "downloaded script", _NOT_FOUND: "script in an unknown folder"}
 _FIRST_LINE = r"#!\s*(?:\S*/env\s+(?:-\S+\s+)*|\S*/)(\w+)"
 Run = Callable[[nodes.Command, State, Frame], Outcome]
@@ -82,7 +82,7 @@ class Inner:
         self._text_left = _MAX_TEXT
 
     def entering(self, launch: Launch, by: str, state: State, frame: Frame) -> tuple[State, Frame]:
-        """Where the launched command starts."""
+        """The state and the frame in which a command that the program `by` launches starts."""
         frame = deeper(frame)._replace(stdin=frame.stdin if launch.reads_input else None)
         if launch.remote:
             state = ELSEWHERE
@@ -100,7 +100,7 @@ class Inner:
     def follow(
         self, launch: Launch, outer: Action, state: State, frame: Frame
     ) -> tuple[Outcome, str | None]:
-        """The outcome, and why the code was not seen if it was not."""
+        """Returns the outcome, and the reason if the code could not be read."""
         unchanged = Outcome(state, state)
         if launch.code:
             return unchanged, self._program(*launch.code, outer, state, frame)
@@ -140,7 +140,7 @@ class Inner:
             return "is not known"
 
         def quiet(effect: Effect, path: str) -> bool:
-            # Neither language expands a tilde.
+            # Python and JavaScript do not expand a tilde.
             value = re.sub("^~", "./~", path).replace(UNTOLD, UNKNOWN)
             target = literal(value)._replace(written=code.written)
             impacts = resolve(Change(effect, target), state, frame, self._disk)
@@ -153,7 +153,7 @@ class Inner:
         return danger_in(language, source, partial(quiet, "overwrite"), partial(quiet, "write"))
 
     def remember(self, impact: Impact, content: Stream | None) -> None:
-        """What the line writes to a file, in case it goes on to run it."""
+        """Keep what the line writes to a file, in case it goes on to run it."""
         if content and (content.downloaded or content.content.value.strip(UNKNOWN)):
             before = self._disk.written.get(impact.path)
             if before and impact.change.effect == "write" and not content.downloaded:
@@ -164,7 +164,7 @@ class Inner:
     def _file(
         self, launch: Launch, file: Arg, state: State, frame: Frame
     ) -> tuple[Outcome | None, str]:
-        # The line's own variables are taken to survive; those from outside may have changed.
+        # Assume that the file leaves the line's variables alone, but may change any others.
         quiet = Outcome(state._replace(blind=True), None)
         if launch.same_shell and re.search(_ACTIVATES, file.value):
             return quiet, ""
@@ -183,12 +183,12 @@ class Inner:
         if content is None and is_script and guessed:
             return None, _NOT_FOUND
         if content is None or path in frame.entered:
-            # Nothing is there to run, but it may yet be made.
+            # The file is missing or runs itself. A missing one may be made before it runs.
             self._hazards.unread(frame)
             return quiet, ""
         if content.downloaded:
             return None, _DOWNLOADED
-        # Items of arrays are not followed, and this is how a script finds its own folder.
+        # Array items are not tracked, but scripts use this one to find their own folder.
         text = content.content.value.replace("${BASH_SOURCE[0]", "${BASH_SOURCE")
         if launch.by_first_line:
             first = re.match(_FIRST_LINE, text)
@@ -242,7 +242,7 @@ class Inner:
 
     def through_alias(self, alias: Alias, text: str, state: State, frame: Frame) -> Outcome:
         inside = deeper(frame)._replace(entered=(*frame.entered, f"alias {alias.name}"))
-        # An alias that the line defines may have been made from a variable.
+        # An alias that the line defines may hold a variable's value, which stays private.
         written = text if alias.name in state.aliases else None
         outcome = self._text(Arg(alias.expanded, alias.expanded, written), state, inside)
         if outcome is None:

@@ -23,7 +23,7 @@ class Names:
         return self._ask("function", name, lambda shell: shell.function(name))
 
     def variable(self, name: str) -> tuple[str, ...] | None:
-        """Its items, of which an unset variable has none. None when it is unknown."""
+        """The variable's items: empty if it is unset, and None if it is unknown."""
         if self._shell is None:
             return (self._env[name],) if name in self._env else None
         items = self._ask("variable", name, lambda shell: shell.variable(name) or [])

@@ -1,4 +1,4 @@
-"""Asking git about a work tree, within a deadline and without running what it is set up to run."""
+"""Asking git about a work tree, within a deadline and without running its hooks or filters."""
 
 import os
 import time
@@ -23,7 +23,7 @@ class Git:
 
     def restorable(self, tree: str, paths: Sequence[str]) -> set[str]:
         """Those of the files whose present content git holds."""
-        # Many paths are slower to match than all are to list.
+        # With many paths, listing their whole folder is faster than matching each one.
         wanted = paths if len(paths) <= _MAX_PATHS else [os.path.commonpath(paths)]
         rows = self.rows(tree, "--literal-pathspecs", "ls-files", "-zvcm", "--", *wanted) or []
         # Any tag but "H" is a change, or a file whose changes git was told to overlook.
@@ -47,7 +47,7 @@ class Git:
         return None if text is None else [row for row in text.split("\0") if row]
 
     def _without_filters(self, tree: str) -> list[str] | None:
-        """To compare a file, git would pipe it through the programs that the repository names."""
+        """Options that turn off the filter programs, which git would run to compare a file."""
         keys = self._run(tree, "config", "--list", "--name-only", "-z")
         if keys is None:
             return None

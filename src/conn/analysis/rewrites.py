@@ -20,7 +20,7 @@ def is_made_from(state: State, copy: str, original: str) -> bool:
 def after_filters(
     outcome: Outcome, commands: Sequence[Sequence[Arg]], written: Sequence[Impact]
 ) -> Outcome:
-    """A filter that fails leaves an empty file, so this holds only where it has succeeded."""
+    """Note the output's sources only on success, because a failed filter leaves an empty file."""
     filters = [argv for argv in commands if argv and registry.find(argv[0].value).rewrites]
     sources = [arg for argv in filters for arg in argv[1:]]
     ok, failed = _noting(outcome.ok, written, sources), _noting(outcome.failed, written, ())

@@ -11,7 +11,7 @@ from conn.tools.arguments import UNKNOWN, Stream
 
 Value = tuple[str, ...]
 UNKNOWN_VALUE: Value = (UNKNOWN,)
-# Each change copies the state, so these keep the cost of a line in proportion to its length.
+# Each change copies the state, so these limits keep a long line from taking quadratic time.
 _MAX_NAMES = 200
 _MAX_FOLDERS = 4
 _STEERS_NOTHING = r"LC_[A-Z]+|LANG|TZ|TERM|COLUMNS|LINES|NO_COLOR|IFS|OLDPWD"
@@ -40,7 +40,7 @@ class State(NamedTuple):
     blind: bool = False
     # `set -e` is on.
     stops_on_error: bool = False
-    # `cwds` rests on the context's guess.
+    # `cwds` derives from a folder that the context only guessed.
     guessed_cwd: bool = False
 
     @property
@@ -124,7 +124,7 @@ def _agreed(ours: Mapping[str, _T], theirs: Mapping[str, _T], unknown: _T) -> Ma
 
 
 def merged(first: State | None, second: State | None) -> State | None:
-    """What holds whichever of two ways was taken. None is a way that is never taken."""
+    """What is true after either of two branches. None stands for a branch that is never taken."""
     if first is None or second is None or first is second:
         return first or second
     cwds = tuple(dict.fromkeys(first.cwds + second.cwds))
@@ -143,7 +143,7 @@ def merged(first: State | None, second: State | None) -> State | None:
 
 
 class Outcome(NamedTuple):
-    """The state after a command that succeeded and after one that failed; None if it cannot."""
+    """The state after a command succeeds, and after it fails. None means that it cannot."""
 
     ok: State | None
     failed: State | None
@@ -162,12 +162,12 @@ class Frame(NamedTuple):
 
     syntax: Syntax
     environment: tuple[Hop, ...]
-    # Those of the segment that this is an inner command of. None in the line itself.
+    # The actions of the step that this command is inside. None at the top of the line.
     actions: list[Action] | None = None
     stdin: Stream | None = None
     # The script or function that this is part of.
     body: Body | None = None
-    # When the code itself may hold a variable's value: the word that it came from.
+    # If the code may hold a variable's value, agents are shown the word that it came from.
     secret: str | None = None
     # The live shell's aliases and functions apply.
     interactive: bool = True

@@ -50,7 +50,7 @@ class _Resolver:
         relative = not change.path.value.startswith("/")
         self.private = any(arg.written for arg in args) or (state.private_cwd and relative)
         self.local, self.state = not frame.remote, state
-        # In a script or a function an unknown target does not count, so a guess loses nothing.
+        # Rules skip unknown targets in a script or function, so there the guess is trusted.
         root = change.path.search.root if change.path.search else change.path
         self.guessed = not frame.body and disk.rests_on_guess(root, state)
 
@@ -123,7 +123,7 @@ class _Resolver:
         paths = {}
         for name in names or ():
             path = folder
-            # Only what is there can be replaced: of the rest, the first new name is enough.
+            # Stop at the first part that is not a folder: nothing below it can be replaced.
             for part in name.strip("/").split("/")[levels:]:
                 path = f"{path}/{part}"
                 if not os.path.isdir(path):
@@ -132,7 +132,7 @@ class _Resolver:
         yield from paths.values()
 
     def _is_bare(self, folder: str) -> bool:
-        """Whether nothing that arrives in the folder can replace anything."""
+        """Whether the folder is empty or missing, so that nothing in it can be replaced."""
         if not self.local or not is_known(folder):
             return False
         try:
@@ -204,7 +204,7 @@ class _Resolver:
         return Impact(change, real, shown, public, entry, exists, status, refilled=refilled)
 
     def _unknown(self, path: str, change: Change) -> Impact:
-        """Resolved as far as the last folder that is known."""
+        """Resolve the path as far as the last folder that is known."""
         cut = min(at for at in (path.find(UNKNOWN), path.find(FRESH), MAX_PATH) if at >= 0)
         folder = path[: path.rfind("/", 0, cut) + 1]
         rest = path[len(folder) : MAX_PATH]

@@ -12,7 +12,7 @@ from conn.shell import nodes
 from conn.shell.nodes import Command
 from conn.tools.arguments import UNKNOWN, Arg, Stream, joined, literal, unknown
 
-# A loop is followed once for each of its values, up to so many.
+# A loop is followed once for each of its values, if it has no more than this.
 _MAX_ROUNDS = 64
 
 
@@ -42,12 +42,12 @@ class Walker:
             case nodes.Group(body, subshell=False):
                 return self.run(body, state, frame)
             case nodes.Background(nodes.AndOr((*first, last), joints)) if frame.syntax == "zsh":
-                # There `cd api && npm start &` sends only its last command to the background.
+                # In zsh, `cd api && npm start &` sends only its last command to the background.
                 return self._and_or(
                     nodes.AndOr((*first, nodes.Background(last)), joints), state, frame
                 )
             case nodes.Background(body) if frame.syntax == "fish":
-                # Its builtins and functions run in the shell itself all the same.
+                # fish runs builtins and functions in the shell itself, even with `&`.
                 outcome = self.run(body, state, frame)
                 after = merged(state, outcome.either)
                 return Outcome(after, after, outcome.output)
@@ -70,7 +70,7 @@ class Walker:
                 return self._redirected(node, state, frame)
 
     def _within(self, node: Command, text: str, frame: Frame) -> Frame:
-        """The frame whose actions are those of the segment that `node` is, or is part of."""
+        """A frame that records into the enclosing step, or else into the node's own step."""
         if frame.actions is not None:
             return frame
         step = self._steps.setdefault(id(node), Step(text, [], isinstance(node, nodes.Simple)))
@@ -138,7 +138,7 @@ class Walker:
         return Outcome(after, after)
 
     def _repeated(self, body: Command, state: State, frame: Frame) -> Outcome:
-        """Once as the loop starts, and again with whatever a round may have changed unknown."""
+        """Follow a loop's body once, then again with all that it changed marked unknown."""
         if self._calls.has_time:
             after = merged(state, self.run(body, state, frame).either) or state
             if after.cwds == state.cwds and state.doubting(after) == state:
@@ -162,7 +162,7 @@ class Walker:
             if not self._calls.has_time:
                 return self._repeated(node.body, state.setting({node.name: UNKNOWN_VALUE}), frame)
             state = self.run(node.body, state.setting({node.name: (value,)}), frame).either or state
-            # Any round may be the last.
+            # The loop may end after any round.
             after = merged(after, state)
         return Outcome(after, after)
 
@@ -195,7 +195,7 @@ class Walker:
     def _function(self, node: nodes.Function, state: State, frame: Frame) -> Outcome:
         if frame.body is None:
             self.defines_function = True
-            # It may be called on a later line, with any arguments.
+            # The function may be called on a later line, with any arguments.
             inside = state.setting({"@": UNKNOWN_VALUE, "argv": UNKNOWN_VALUE})
             inside = inside.setting(dict.fromkeys(node.parameters, UNKNOWN_VALUE))
             self.run(node.body, inside, frame._replace(returns=[], own_shell=False))
@@ -216,7 +216,7 @@ class Walker:
 
 
 def _fits(subject: Arg, pattern: Arg) -> bool | None:
-    """Whether a word takes an arm of `case`, if that can be told."""
+    """Whether a word matches a pattern of `case`, or None if that is not known."""
     if pattern.value == "*":
         return True
     if not joined([subject, pattern]).known:

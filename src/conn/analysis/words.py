@@ -1,4 +1,4 @@
-"""From the words of a command to its arguments, with what the line and the shell tell."""
+"""Expanding a command's words into arguments, with the values from the line and the shell."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -9,7 +9,7 @@ from conn.shell.nodes import Arithmetic, Array, Parameter, Part, Substitution, T
 from conn.tools.arguments import FRESH, UNKNOWN, Arg, Stream, is_known, readable
 
 _ALWAYS_NEW = frozenset(["$", "RANDOM", "SRANDOM", "BASHPID", "EPOCHSECONDS", "fish_pid"])
-# The shell changes these by itself, so their value when it was asked says nothing.
+# The shell changes these by itself, so the value that it reported is out of date.
 _SHIFTING = frozenset(
     ["_", "0", "@", "argv", "REPLY", "OPTARG", "OPTIND", "LINENO", "SECONDS", "PIPESTATUS",
      "pipestatus", "status", "BASH_REMATCH", "BASH_SOURCE", "FUNCNAME", "MATCH", "match"]
@@ -41,7 +41,7 @@ class Words:
         return found
 
     def text(self, word: Word) -> Arg:
-        """As in an assignment or a here-document: one string."""
+        """Expand the word to one string, as in an assignment or a here-document."""
         if word.literal is not None:
             return self._literal(word.literal)
         if self._defaults_temp(word):
@@ -71,7 +71,7 @@ class Words:
         if name in _SHIFTING or (state.blind and name not in ("HOME", "TMPDIR")):
             return None
         items = self._names.variable(name)
-        # A script sets variables in more ways than are followed here.
+        # A script may set a variable in a way that we miss, so there unset counts as unknown.
         return None if frame.body and not items and name != "TMPDIR" else items
 
     def _known_value(self, name: str) -> Sequence[str] | None:

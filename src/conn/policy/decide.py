@@ -1,4 +1,8 @@
-"""The order of evaluation, from a line down to an action. No other module picks a verdict."""
+"""The order of evaluation. A line takes its worst segment, and a segment its first finding.
+
+Findings count in the order deny rule, protected path, confirm rule, `opaque`, `default`. An `allow`
+rule lifts the last three from its own action, and a session allow lifts a question by its label.
+"""
 
 from collections.abc import Iterator
 
@@ -40,6 +44,7 @@ def _on_line(trial: Trial) -> Judgement:
 def _on_segment(step: Step, trial: Trial) -> Ruling:
     every = [finding for action in step.actions for finding in _on_action(action, trial)]
     found = [finding for finding in every if finding.stage < Stage.DEFAULT]
+    # The segment's own command, as opposed to the commands that it runs, decides the order.
     own = [f.stage for f in found if f.action.text == step.text and not f.action.body]
     if not own:
         found += [finding for finding in every if finding.stage is Stage.DEFAULT][:1]
@@ -63,6 +68,7 @@ def _on_action(action: Action, trial: Trial) -> Iterator[Finding]:
         advice = "The user shares this shell, and there is no need to leave it."
         yield Finding(Stage.CONFIRM, "confirm", "end the shell", action, advice=advice)
     elif action.body:
+        # In a script or function, only rules and protected paths count.
         return
     elif action.construct and (action.unseen or not policy.look_inside):
         yield Finding(Stage.OPAQUE, policy.opaque, f"opaque: {action.construct}", action)

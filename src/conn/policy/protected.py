@@ -42,7 +42,7 @@ class _Guard(NamedTuple):
 
 
 def _folded(path: str) -> str:
-    """One spelling of accents; and macOS does not tell capitals from small letters."""
+    """Normalize accents, and on macOS letter case too, which its file systems ignore."""
     path = unicodedata.normalize("NFC", path)
     return path.lower() if sys.platform == "darwin" else path
 
@@ -75,7 +75,7 @@ class Protection:
         if change.effect == "create" and impact.exists:
             return None
         guards = self._remote_guards if change.remote else self._local_guards
-        # With an unknown start, only a glob that holds anywhere can match.
+        # A path whose start is unknown can match only a glob that holds in every folder.
         paths = {"/" + path.lstrip("/") for path in (impact.path, impact.entry)}
         for guard in guards:
             if any(map(guard.covers, paths)):

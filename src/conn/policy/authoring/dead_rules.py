@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from conn.policy.rules.model import Rule
 from conn.policy.rules.regex import Regex
 
-# Stand for an anchor, and for any part of a regex that is not one certain character.
+# In an outline these stand for the two anchors, and for any part that is not a fixed character.
 _START, _END, _GAP = "\x01", "\x02", "\x03"
 _TOKEN = re.compile(r"\\[pPxuU]\{[^}]*\}|\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^]])*\]|\{[\d,]+\}|.", re.S)
 _MEANING = {"^": _START, "$": _END, ".": _GAP, "+": _GAP}
@@ -16,7 +16,7 @@ _SEPARATOR = re.compile(rf"(?<!>)\||&&|(?<!\\);(?=.*[^{_END}{_GAP}])")
 
 
 def why_dead(rule: Rule, earlier: Sequence[Rule], *, proven: bool) -> str | None:
-    """The cause, if there is one. `proven`: the rule is known to match some line by itself."""
+    """Why the rule can never fire, or None. `proven` says that it matches an example."""
     if first := next((other for other in earlier if _covers(other, rule)), None):
         return f"the {first.verdict} rule at {first.source} comes first and matches all it does"
     return None if proven else _matches_nothing(rule)

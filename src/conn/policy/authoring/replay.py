@@ -13,7 +13,7 @@ from conn.policy.verdict import ISOLATION, VERDICTS, Verdict
 class Outcome(NamedTuple):
     verdict: Verdict
     label: str | None
-    # It would only be asked about under this label, but shares its line with other commands.
+    # The command would only ask under this label, but is denied for sharing its line.
     not_alone: bool = False
 
 
@@ -23,7 +23,7 @@ class Command(NamedTuple):
     cwd: str | None = None
     syntax: Syntax = "bash"
     verified: bool = True
-    # What the policy of the day said, where the log shows that.
+    # The verdict that it got when it ran, if the log has it.
     recorded: Outcome | None = None
 
 

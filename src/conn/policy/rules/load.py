@@ -180,7 +180,7 @@ def _glob(value: Value) -> str:
 
 
 def _refuse_curly_quotes(value: Value) -> None:
-    """YAML reads them as part of the value, which would then never match."""
+    """YAML reads typographic quotes as part of the value, which would then never match."""
     text = value.text()
     if text[0] in "‘“„" and text[-1] in "’”“":
         value.fail(f"'{value.name}' is in typographic quotes; use plain ones (')")

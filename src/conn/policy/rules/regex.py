@@ -28,7 +28,7 @@ class Regex:
     def search(self, subject: str) -> bool:
         """Whether the expression matches anywhere in `subject`."""
         if not subject.isascii():
-            # The engine says "no match" to a lone surrogate, as a file's name may hold.
+            # A file name may hold a lone surrogate, with which the engine never matches.
             subject = _composed(subject.encode(errors="replace").decode())
         return (self._matches or self.compile())(subject)
 
