@@ -223,3 +223,18 @@ def test_no_agent_passes_for_the_person_or_for_conn(audit):
     assert "  connor " in shown
     assert commands("--actor", "you") == commands("--actor", "agent:conn") == ["x"]
     assert commands("--actor", "conn") == []
+
+
+def test_a_real_sessions_refusal_and_unread_line_are_told(world):
+    session = world.start()
+    agent = session.agent()
+    world.write("old/data.csv")
+    pending = agent.propose("rm -r old")
+    session.decide("refuse", reason="keep it")
+    agent.wait(pending)
+    agent.run("mkfifo gate; printf 'Working: '; cat gate")
+    assert session.approved(agent, "echo unread")["status"] == "cancelled"
+    shown = world.conn("log", "--actor", "agent").stdout
+    assert "your reason: keep it" in shown
+    assert "withdrawn echo unread" in shown
+    assert "approved" not in shown
