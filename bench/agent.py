@@ -85,7 +85,7 @@ def output(home: Path) -> None:
 def footprint(home: Path) -> None:
     text_file(home, 50)
     with closing(rig.conn(home)) as tty, rig.agent(home) as agent:
-        host = psutil.Process(statuses(str(home / ".conn"))[0]["host_pid"])
+        host = psutil.Process(statuses(str(home / ".conn"))[0].host_pid)
         tty.drain(5)
         before = _cpu_seconds(host) + _cpu_seconds(psutil.Process(tty.process.pid))
         tty.drain(60)

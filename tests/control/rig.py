@@ -1,4 +1,6 @@
-"""A `Control` with a clock that tests move, and a record of what it told its listener."""
+"""A `Control` with a clock that tests move, and a record of what it noted."""
+
+import msgspec
 
 from conn.control.access import Mode, Standing
 from conn.control.control import Control
@@ -18,14 +20,11 @@ class Rig:
     def __init__(self):
         self.now = 0.0
         self.notes = []
-        self.control = Control(Mode.AUTOPILOT, lambda: self.now, self)
+        self.control = Control(Mode.AUTOPILOT, lambda: self.now, self.note)
         self.owner = Owner(self.control)
 
-    def note(self, actor, action, **fields):
-        self.notes.append({"actor": actor, "action": action, **fields})
-
-    def moved(self, request):
-        pass
+    def note(self, event):
+        self.notes.append(msgspec.to_builtins(event))
 
     def admit(self, name="agent"):
         agent = self.control.connect(name)

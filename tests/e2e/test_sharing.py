@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from conn.host import agent_operations, owner_operations  # noqa: F401
-from conn.host.server import OPERATIONS
+from conn.host.api import agent_operations, owner_operations  # noqa: F401
+from conn.host.api.server import OPERATIONS
 from tests.support.agents import refused
 from tests.support.programs import need
 

@@ -3,12 +3,13 @@
 import signal
 import threading
 
-from conn.host import interface, judging
+from conn.host.agent import judging
 from conn.host.main import main
-from conn.host.session import Session
+from conn.host.pane.asker import Asker
+from conn.host.ui import interface
 
 real_judge, real_card = judging.judge, interface.Card
-real_ask = Session.ask
+real_ask = Asker.ask
 first_stop = threading.Lock()
 
 
@@ -28,18 +29,18 @@ def judge(line, policy, context):
 
 
 def card(view, width):
-    if "break-card" in view["intent"]:
+    if "break-card" in view.intent:
         raise RuntimeError("the card broke")
     return real_card(view, width)
 
 
-async def ask(session, names=(), insert="", **options):
-    answer = await real_ask(session, names, insert, **options)
+async def ask(asker, names=(), insert="", **options):
+    answer = await real_ask(asker, names, insert, **options)
     if "stop-before-enter" in insert:
         stop_once()
     return answer
 
 
 if __name__ == "__main__":
-    judging.judge, interface.Card, Session.ask = judge, card, ask
+    judging.judge, interface.Card, Asker.ask = judge, card, ask
     main()

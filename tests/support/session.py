@@ -159,7 +159,7 @@ class World:
         return [r for r in map(json.loads, lines) if action in (None, r["action"])]
 
     def close(self):
-        self._hosts += [status["host_pid"] for status in statuses(str(self.config))]
+        self._hosts += [status.host_pid for status in statuses(str(self.config))]
         ours = []
         for pid in set(self._hosts):
             with contextlib.suppress(psutil.NoSuchProcess):

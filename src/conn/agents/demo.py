@@ -129,7 +129,7 @@ class ScriptedAgent:
         shown = "".join(f"{row}\r\n" for row in ([""] if heading else []) + rows)
         shown += "\n" * room + "\x1b[A" * room
         for status in statuses(self._config_dir):
-            device = terminal_of(status["pid"]) or os.devnull
+            device = terminal_of(status.pid) or os.devnull
             with open(os.open(device, os.O_WRONLY | os.O_NOCTTY), "w", encoding="utf-8") as shell:
                 shell.write(f"\r\x1b[K{shown}{PROMPT}")
         time.sleep(SECONDS_PER_WORD * len(f"{heading} {text}".split()))

@@ -28,7 +28,7 @@ class AuditLog:
 
     def write(self, session: str | None, actor: str, action: str, /, **fields: object) -> None:
         """Append one whole record, or raise `AuditError` and leave the log as it was."""
-        head = {"v": VERSION, "ts": _now(), "session": session, "actor": actor, "action": action}
+        head = {"v": VERSION, "ts": now(), "session": session, "actor": actor, "action": action}
         # ASCII only: `cat audit.jsonl` cannot send an agent's escape codes to a terminal.
         line = json.dumps(head | fields).encode() + b"\n"
         try:
@@ -65,7 +65,7 @@ class AuditLog:
             return os.open(self.path, flags, 0o600)
 
 
-def _now() -> str:
+def now() -> str:
     seconds, milliseconds = divmod(time.time_ns() // 1_000_000, 1000)
     return f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(seconds))}.{milliseconds:03}Z"
 

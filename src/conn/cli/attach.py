@@ -24,11 +24,11 @@ def run(options: argparse.Namespace) -> int:
 
 def _choose(config_dir: str, wanted: str | None) -> str:
     statuses, silent = survey(config_dir)
-    names: list[str] = sorted([*(status["name"] for status in statuses), *silent])
+    names: list[str] = sorted([*(status.name for status in statuses), *silent])
     if not names:
         raise CallError("no_session", "no session is running; start one with `conn`")
     if wanted is None:
-        attached = [status["name"] for status in statuses if status["attached"]]
+        attached = [status.name for status in statuses if status.attached]
         likely = [name for name in names if name not in attached] or names
         if len(likely) > 1:
             raise CallError("several_sessions", f"say which session: {', '.join(names)}")

@@ -4,7 +4,7 @@ import argparse
 
 from conn.cli.colour import paint
 from conn.protocol.client import survey
-from conn.protocol.messages import Message
+from conn.protocol.records import Status
 from conn.text import visible
 
 _HEADINGS = ("SESSION", "STATE", "MODE", "CONTROL", "AGENTS", "IN FRONT", "WAITING")
@@ -33,15 +33,15 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
-def _row(status: Message) -> tuple[str, ...]:
-    admitted = [p["agent"] for p in status["participants"] if p["standing"] == "admitted"]
-    closed = "private" if status["private"] else None if status["sharing"] else "not shared"
+def _row(status: Status) -> tuple[str, ...]:
+    admitted = [p.agent for p in status.participants if p.standing == "admitted"]
+    closed = "private" if status.private else None if status.sharing else "not shared"
     return (
-        status["name"],
-        "attached" if status["attached"] else "detached",
-        closed or status["mode"],
-        status["controller"]["agent"] if status["controller"] else "you",
+        status.name,
+        "attached" if status.attached else "detached",
+        closed or status.mode,
+        status.controller.agent if status.controller else "you",
         ", ".join(admitted) or "-",
-        "-" if status["private"] else status["program"],
-        ", ".join(status["waiting"]) or "-",
+        "-" if status.private else status.program,
+        ", ".join(status.waiting) or "-",
     )

@@ -46,9 +46,9 @@ def enclosing_session(config_dir: str) -> str | None:
     from conn.terminal.processes import descends_from
 
     for status in sessions:
-        named = status["id"] == os.environ.get("CONN_SESSION")
-        if named or (status["pid"] and descends_from(os.getpid(), status["pid"])):
-            return str(status["name"])
+        named = status.id == os.environ.get("CONN_SESSION")
+        if named or (status.pid and descends_from(os.getpid(), status.pid)):
+            return status.name
     return None
 
 

@@ -2,9 +2,9 @@
 
 import math
 import secrets
-from collections.abc import Callable
-from typing import Protocol
+from collections.abc import Callable, Hashable
 
+from conn.audit import events
 from conn.control.access import Access, Agent, Mode, Standing
 from conn.control.drift import has_drifted
 from conn.control.lease import HUMAN_HOLD_SECONDS, LEASE_SECONDS, Lease
@@ -22,18 +22,20 @@ from conn.control.requests import (
 )
 from conn.policy.verdict import Judgement
 
-
-class Listener(Protocol):
-    """Is told what happened, and must not call back."""
-
-    def note(self, actor: str, action: str, **fields: object) -> None: ...
-
-    def moved(self, request: Request) -> None: ...
+_STANDING_EVENTS: dict[Standing, type[events.OfStanding]] = {
+    Standing.ADMITTED: events.AgentAdmitted,
+    Standing.REFUSED: events.AgentRefused,
+    Standing.REMOVED: events.AgentRemoved,
+    Standing.GONE: events.AgentDisconnected,
+}
 
 
 class Control:
-    def __init__(self, mode: Mode, clock: Callable[[], float], listener: Listener) -> None:
-        self.clock, self.listener = clock, listener
+    def __init__(
+        self, mode: Mode, clock: Callable[[], float], note: Callable[[events.Event], None]
+    ) -> None:
+        self.clock, self.note = clock, note
+        self._watchers: list[Callable[[Request], None]] = []
         self.access = Access(mode)
         self.lease: Lease | None = None
         # The open ones, oldest first.
@@ -45,6 +47,10 @@ class Control:
         self.kept_by_human = False
         self.last_key = -math.inf
 
+    def on_move(self, watcher: Callable[[Request], None]) -> None:
+        """Tell `watcher` of each request that opens or changes its state."""
+        self._watchers.append(watcher)
+
     # Connections
 
     def connect(self, name: str) -> Agent:
@@ -54,8 +60,7 @@ class Control:
 
     def set_standing(self, agent: Agent, standing: Standing, by: str) -> None:
         agent.standing = standing
-        action = "disconnected" if standing is Standing.GONE else standing.value
-        self.listener.note(by, f"agent_{action}", agent=agent.name, connection=agent.id)
+        self.note(_STANDING_EVENTS[standing](by, agent.name, agent.id))
 
     def disconnect(self, agent: Agent) -> None:
         del self.access.agents[agent.id]
@@ -88,6 +93,21 @@ class Control:
         self.lease.expires = self.clock() + LEASE_SECONDS
         return self.lease
 
+    def request_control(self, agent: Agent, reason: str) -> Lease:
+        """Take a lease that outlasts the agent's commands."""
+        lease = self.acquire(agent)
+        lease.command = None
+        self.note(events.ControlRequested(agent.actor, agent.id, reason))
+        return lease
+
+    def draft_of(self, agent: Agent) -> str:
+        lease = self.lease_of(agent)
+        return lease.draft if lease else ""
+
+    def set_draft(self, agent: Agent, text: str) -> None:
+        if lease := self.lease_of(agent):
+            lease.draft = text
+
     def lease_of(self, agent: Agent) -> Lease | None:
         return self.lease if self.lease and self.lease.holder is agent else None
 
@@ -112,7 +132,7 @@ class Control:
 
     def take_over(self) -> None:
         if self.lease:
-            self.listener.note("human", "takeover", connection=self.lease.holder.id)
+            self.note(events.Takeover("human", self.lease.holder.id))
         self.end_lease("the user took control")
         self.end_reduction(End.HUMAN_TAKEOVER)
 
@@ -150,12 +170,12 @@ class Control:
             lease.command = request.id
         return request
 
-    def judged(self, request: Request, judgement: Judgement) -> None:
+    def judged(self, request: Request, judgement: Judgement, wrapped: str | None = None) -> None:
         self.tick()
         if request.state is not State.CHECKING:
             return
         assert request.line
-        line, request.judgement = request.line, judgement
+        line, request.judgement, request.wrapped = request.line, judgement, wrapped
         self._check_transport(line)
         if judgement.verdict == "deny":
             self.move(request, Event.DENY, "policy", judgement.reason)
@@ -211,7 +231,7 @@ class Control:
             del self.requests[request.id]
             if request.state is not State.CARRIED_OUT:
                 self.command_ended(request.id)
-        self.listener.moved(request)
+        self._moved(request)
 
     # The reduction, and time
 
@@ -222,9 +242,7 @@ class Control:
         self.reduction = None
         lasted = min(self.clock() - reduction.started, REDUCTION_SECONDS)
         actor = "human" if reason is End.STOPPED else "conn"
-        self.listener.note(
-            actor, "environment_review_ended", **reduction.record(lasted), reason=reason.value
-        )
+        self.note(events.EnvironmentReviewEnded(actor, *reduction.record(lasted), reason.value))
         if self.queued and self.queued.grant:
             self.cancel(self.queued, "the reduction of environment checks ended")
 
@@ -237,14 +255,32 @@ class Control:
         if self.lease and now >= self.lease.expires and not self.queued:
             self.lease = None
 
+    def check_programs(self, is_alive: Callable[[Hashable], bool]) -> None:
+        """End what was granted or asked for a program that has ended."""
+        if self.reduction and not is_alive(self.reduction.transport):
+            self.end_reduction(End.TRANSPORT_CHANGED)
+        if (queued := self.queued) and queued.line:
+            place = queued.line.place
+            if not (place.verified or is_alive(place.program)):
+                self.cancel(queued, f"{place.name} has ended, so nothing was sent")
+
+    def end_session(self) -> None:
+        self.end_reduction(End.SESSION_ENDED)
+        for request in list(self.requests.values()):
+            self.cancel(request, "the session ended")
+
     def _open(self, kind: Kind, agent: Agent, intent: str, line: Line | None) -> Request:
         state = State.CHECKING if kind is Kind.COMMAND else State.PENDING
         request = Request(secrets.token_hex(4), kind, agent, self.clock(), state, intent, line)
         if line and line.place.verified:
             request.allows = self.allows
         self.requests[request.id] = request
-        self.listener.moved(request)
+        self._moved(request)
         return request
+
+    def _moved(self, request: Request) -> None:
+        for watcher in self._watchers:
+            watcher(request)
 
     def _check_transport(self, line: Line) -> None:
         if self.reduction and line.place.program != self.reduction.transport:

@@ -3,6 +3,7 @@
 import secrets
 from typing import Literal
 
+from conn.audit import events
 from conn.control.access import Agent, Mode, Standing
 from conn.control.control import Control
 from conn.control.reduction import REDUCTION_SECONDS, End, Reduction
@@ -15,7 +16,7 @@ Decision = Literal["approve", "refuse", "allow_label"]
 class Owner:
     def __init__(self, control: Control) -> None:
         self._control = control
-        self._access = control.access
+        self._access, self._note = control.access, control.note
 
     def decide(
         self, request_id: str, decision: Decision, reason: str = "", revision: int | None = None
@@ -35,7 +36,7 @@ class Owner:
             if not (label := request.allowable_label):
                 raise Refusal("not_allowable", "this card can only be approved once or refused")
             control.allows |= {label}
-            self._note("session_allow_added", label=label)
+            self._note(events.SessionAllowAdded("human", label))
         control.move(request, Event.APPROVE, "human")
         if request.kind is Kind.ADMISSION:
             control.set_standing(request.agent, Standing.ADMITTED, "human")
@@ -46,7 +47,7 @@ class Owner:
     def set_mode(self, mode: Mode) -> None:
         if mode is not self._access.mode:
             self._access.mode = mode
-            self._note("mode_changed", mode=mode.value)
+            self._note(events.ModeChanged("human", mode.value))
             self._control.end_lease("the user changed the mode")
             # Only admissions are left, and their cards say what the mode would let an agent do.
             for request in self._control.pending:
@@ -55,12 +56,14 @@ class Owner:
     def set_privacy(self, on: bool) -> None:
         if on != self._access.private:
             self._access.private = on
-            self._sharing_changed("privacy_started" if on else "privacy_ended", "turned Privacy on")
+            self._note(events.PrivacyStarted("human") if on else events.PrivacyEnded("human"))
+            self._sharing_changed("turned Privacy on")
 
     def set_sharing(self, on: bool) -> None:
         if on != self._access.sharing:
             self._access.sharing = on
-            self._sharing_changed("sharing_resumed" if on else "sharing_stopped", "stopped sharing")
+            self._note(events.SharingResumed("human") if on else events.SharingStopped("human"))
+            self._sharing_changed("stopped sharing")
 
     def admit(self, connection: str) -> None:
         agent = self._agent(connection)
@@ -80,17 +83,17 @@ class Owner:
     def revoke_allow(self, label: str) -> None:
         if label in self._control.allows:
             self._control.allows -= {label}
-            self._note("session_allow_revoked", label=label)
+            self._note(events.SessionAllowRevoked("human", label))
 
     def take_control(self) -> None:
         self._control.kept_by_human = True
-        self._note("control_taken")
+        self._note(events.ControlTaken("human"))
         self._control.take_over()
 
     def hand_back(self) -> None:
         if self._control.kept_by_human:
             self._control.kept_by_human = False
-            self._note("control_handed_back")
+            self._note(events.ControlHandedBack("human"))
 
     def start_reduction(self, connection: str, *, posix: bool, acknowledged: bool) -> None:
         control = self._control
@@ -112,7 +115,7 @@ class Owner:
             secrets.token_hex(4), agent, control.clock(), transport, control.revision
         )
         control.reduction = reduction
-        self._note("environment_review_started", **reduction.record(REDUCTION_SECONDS))
+        self._note(events.EnvironmentReviewStarted("human", *reduction.record(REDUCTION_SECONDS)))
 
     def stop_reduction(self) -> None:
         self._control.end_reduction(End.STOPPED)
@@ -123,8 +126,7 @@ class Owner:
         if request.kind is Kind.ADMISSION:
             self._control.set_standing(request.agent, Standing.REFUSED, "human")
 
-    def _sharing_changed(self, action: str, deed: str) -> None:
-        self._note(action)
+    def _sharing_changed(self, deed: str) -> None:
         for agent in list(self._access.agents.values()):
             self._control.withdraw(agent, f"the user {deed}")
         self._control.end_reduction(End.SHARING_CHANGED)
@@ -133,6 +135,3 @@ class Owner:
         if connection not in self._access.agents:
             raise Refusal("no_connection", "that agent is no longer connected")
         return self._access.agents[connection]
-
-    def _note(self, action: str, **fields: object) -> None:
-        self._control.listener.note("human", action, **fields)

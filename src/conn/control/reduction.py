@@ -45,11 +45,6 @@ class Reduction(NamedTuple):
             and is_simple_query(line.text)
         )
 
-    def record(self, duration: float) -> dict[str, object]:
+    def record(self, duration: float) -> tuple[str, str, int, float]:
         """All that the log may hold of it."""
-        return {
-            "grant": self.grant,
-            "connection": self.agent.id,
-            "context_revision": self.context_revision,
-            "duration": round(duration, 3),
-        }
+        return self.grant, self.agent.id, self.context_revision, round(duration, 3)

@@ -22,7 +22,7 @@ def sessions(config_dir: str) -> Iterator[Finding]:
 def _ask(config_dir: str, name: str) -> Iterator[Finding]:
     try:
         with Client.open(config_dir, name, "owner", ANSWER_SECONDS) as client:
-            status = client.call("status")
+            status = client.status()
     except CallError as error:
         if error.code == "no_answer":
             cause, _, way_out = error.message.partition("; ")
@@ -33,14 +33,14 @@ def _ask(config_dir: str, name: str) -> Iterator[Finding]:
         else:
             yield Finding("ok", f"{name}: its host had died; what it left is cleared away")
         return
-    if status["policy_error"]:
+    if status.policy_error:
         fix = "mend the policy; the session reloads it within a second"
         yield Finding("problem", f"{name}: still runs on its last good policy", fix)
-    elif not status["hooked"]:
-        text = f"{name}: {status['program']} has no hooks, so every agent command needs approval"
+    elif not status.hooked:
+        text = f"{name}: {status.program} has no hooks, so every agent command needs approval"
         yield Finding("note", text)
     else:
-        yield Finding("ok", f"{name}: {'attached' if status['attached'] else 'detached'}")
-    if status["waiting"] and not status["attached"]:
-        waiting = f"{name}: a card waits unseen ({status['waiting'][0]})"
+        yield Finding("ok", f"{name}: {'attached' if status.attached else 'detached'}")
+    if status.waiting and not status.attached:
+        waiting = f"{name}: a card waits unseen ({status.waiting[0]})"
         yield Finding("note", waiting, conn_command(f"attach {name}", config_dir))

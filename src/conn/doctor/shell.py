@@ -46,7 +46,7 @@ def _without_prompt(trial: Trial, program: str) -> Finding | None:
     try:
         owner = trial.connect("owner")
         while time.monotonic() < deadline and not trial.fault:
-            if owner.call("status")["hooked"]:
+            if owner.status().hooked:
                 return None
             time.sleep(0.025)
     except CallError as error:
@@ -62,7 +62,7 @@ def _run_line(trial: Trial, program: str) -> Finding:
     try:
         result = agent.call("run", command=LINE, intent="Try the shell", wait_seconds=0)
     except CallError as error:
-        if not error.session_is_gone and not trial.connect("owner").call("status")["verified"]:
+        if not error.session_is_gone and not trial.connect("owner").status().verified:
             return _unasked(program)
         raise
     if result["status"] == "running":

@@ -9,17 +9,22 @@ POLL_SECONDS = 0.025
 
 
 class Changes:
-    def __init__(self, on_change: Callable[[], None]) -> None:
-        self._on_change = on_change
+    def __init__(self) -> None:
+        self._watchers: list[Callable[[], None]] = []
         self._loop = asyncio.get_running_loop()
         self._waiters: set[asyncio.Future[None]] = set()
 
+    def on_change(self, watcher: Callable[[], None]) -> None:
+        self._watchers.append(watcher)
+
     def notify(self) -> None:
         """Something changed that the person may need to see."""
-        self._on_change()
+        for watcher in self._watchers:
+            watcher()
         self.wake()
 
     def wake(self) -> None:
+        """Something changed that only `until` needs to know."""
         for waiter in self._waiters:
             _release(waiter)
 

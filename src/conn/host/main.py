@@ -15,14 +15,9 @@ from typing import NoReturn
 
 import uvloop
 
-from conn.host import agent_operations, owner_operations  # noqa: F401 (they declare themselves)
-from conn.host.server import Server
 from conn.host.session import Session
 from conn.host.spec import Spec
-from conn.host.startup import Plan, StartError, plan
-
-FIRST_ATTACH_SECONDS = 30
-
+from conn.host.startup import Setup, StartError, set_up
 
 # On macOS it is CLOCK_MONOTONIC that goes on during sleep.
 clock_with_suspend = partial(
@@ -34,7 +29,7 @@ def main(clock: Callable[[], float] = clock_with_suspend) -> NoReturn:
     """Serve the session that the first argument describes. How the start went goes to stdout."""
     _reset_signals()
     try:
-        uvloop.run(_serve(plan(Spec(**json.loads(sys.argv[1]))), clock))
+        uvloop.run(_serve(set_up(Spec(**json.loads(sys.argv[1]))), clock))
     except StartError as error:
         _report(error=str(error))
     except OSError as error:
@@ -42,35 +37,20 @@ def main(clock: Callable[[], float] = clock_with_suspend) -> NoReturn:
     sys.exit(2)
 
 
-async def _serve(planned: Plan, clock: Callable[[], float]) -> None:
-    session = Session(planned, clock)
-    servers = [Server(session, "owner"), Server(session, "agent")]
-    _report(name=session.name)
-    _leave_terminal(session.config_dir)
+async def _serve(setup: Setup, clock: Callable[[], float]) -> None:
+    session = Session(setup, clock)
+    _report(name=setup.name)
+    _leave_terminal(setup.spec.config_dir)
     # A judging thread must never keep the relay waiting for long.
     sys.setswitchinterval(0.001)
     gc.freeze()
     gc.enable()
-
-    def hang_up() -> None:
-        if session.pty.pid:
-            with contextlib.suppress(OSError):
-                os.kill(session.pty.pid, signal.SIGHUP)
-
     for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
-        session.loop.add_signal_handler(number, hang_up)
+        asyncio.get_running_loop().add_signal_handler(number, session.hang_up)
     try:
-        attached = await session.changes.until(
-            lambda: session.pty.pid or session.exit_code.done(), FIRST_ATTACH_SECONDS, poll=1
-        )
-        if attached:
-            await session.finish(await session.exit_code)
-            await asyncio.sleep(0)
-            await session.changes.until(
-                lambda: not any(caller.busy for s in servers for caller in s.callers), 0.2, 0.005
-            )
+        await session.run()
     finally:
-        shutil.rmtree(session.folder, ignore_errors=True)
+        shutil.rmtree(setup.folder, ignore_errors=True)
         sys.stderr.flush()
     # A look-up that hangs on a dead mount must not keep the process.
     os._exit(0)

@@ -1,12 +1,13 @@
-"""From what was asked for to a plan for a session, or to an error that says what is wrong."""
+"""From what was asked for to a session's set-up, or to an error that says what is wrong."""
 
 import contextlib
 import itertools
 import os
 import pwd
 import re
+import secrets
 import shutil
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from conn.audit.log import AuditError, AuditLog
 from conn.host.profiles import Profile, load_profile
@@ -22,33 +23,24 @@ class StartError(Exception):
     pass
 
 
-@dataclass
-class Plan:
+class Setup(NamedTuple):
     spec: Spec
+    id: str
     name: str
+    # Where its sockets and the shell's hooks lie.
+    folder: str
     command: list[str]
     cwd: str
     env: dict[str, str]
     dialect: str | None
     policy: PolicyWatcher
-    # The last good ones.
     settings: Settings
-    # The profile as last read; None while it cannot be.
-    profile: Profile | None
+    profile: Profile
     # What the person must be told before the shell starts.
     warning: str | None = None
 
-    def profile_changed(self) -> bool:
-        """Whether the active profile was edited since the last look."""
-        if self.spec.profile is None:
-            return False
-        before, self.profile = self.profile, None
-        with contextlib.suppress(PolicyError):
-            self.profile = load_profile(self.spec.config_dir, self.spec.profile)
-        return self.profile != before
 
-
-def plan(spec: Spec) -> Plan:
+def set_up(spec: Spec) -> Setup:
     """Also claims the session's name."""
     policy, warning = _policy(spec)
     try:
@@ -72,7 +64,11 @@ def plan(spec: Spec) -> Plan:
     env["PWD"] = cwd
     name = _claim_name(spec, cwd)
     dialect = spec.dialect or profile.dialect
-    return Plan(spec, name, command, cwd, env, dialect, policy, settings, profile, warning)
+    session, folder = secrets.token_hex(4), sockets.session_dir(spec.config_dir, name)
+    env |= {"CONN_SESSION": session, "CONN_HOOKS": folder}
+    return Setup(
+        spec, session, name, folder, command, cwd, env, dialect, policy, settings, profile, warning
+    )
 
 
 def _policy(spec: Spec) -> tuple[PolicyWatcher, str | None]:

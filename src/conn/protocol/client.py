@@ -3,7 +3,7 @@
 import json
 import socket
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from conn.protocol import sockets
 from conn.protocol.messages import (
@@ -14,6 +14,9 @@ from conn.protocol.messages import (
     result_of,
     session_gone,
 )
+
+if TYPE_CHECKING:
+    from conn.protocol.records import Status
 
 
 class Client:
@@ -59,6 +62,14 @@ class Client:
             if message["call"] in (number, None):
                 return result_of(message)
 
+    def status(self) -> "Status":
+        # Imported late, so that `conn` does not load msgspec when no session is running.
+        from msgspec import convert
+
+        from conn.protocol.records import Status
+
+        return convert(self.call("status"), Status)
+
     def _receive(self) -> Message:
         try:
             line = self._lines.readline()
@@ -78,7 +89,7 @@ class Client:
 
 
 class Survey(NamedTuple):
-    statuses: list[Message]
+    statuses: "list[Status]"
     # The sessions that are alive but gave no status, each with the cause.
     silent: dict[str, CallError]
 
@@ -88,13 +99,13 @@ def survey(config_dir: str) -> Survey:
     for name in sockets.session_names(config_dir):
         try:
             with Client.open(config_dir, name, "owner", ANSWER_SECONDS) as client:
-                found.statuses.append(client.call("status"))
+                found.statuses.append(client.status())
         except CallError as error:
             if not error.session_is_gone:
                 found.silent[name] = error
     return found
 
 
-def statuses(config_dir: str) -> list[Message]:
+def statuses(config_dir: str) -> "list[Status]":
     """The read-only status of every session that answers."""
     return survey(config_dir).statuses

@@ -16,8 +16,7 @@ import msgspec
 from aiohttp import WSCloseCode, WSMsgType, web
 
 from conn.control import arming
-from conn.host import views
-from conn.host.dialogs import MAX_REASON
+from conn.host.ui.wording import MAX_REASON, REDUCTION_ACKNOWLEDGEMENT, REDUCTION_WARNING
 from conn.protocol import sockets
 from conn.protocol.async_client import HostClient
 from conn.protocol.messages import ANSWER_SECONDS, CallError, Message
@@ -188,6 +187,6 @@ async def _settings() -> Message:
             "alone": arming.ALONE_SECONDS * 1000,
         },
         "longest_reason": MAX_REASON,
-        "reduction_warning": views.REDUCTION_WARNING,
-        "reduction_acknowledgement": views.REDUCTION_ACKNOWLEDGEMENT,
+        "reduction_warning": REDUCTION_WARNING,
+        "reduction_acknowledgement": REDUCTION_ACKNOWLEDGEMENT,
     }

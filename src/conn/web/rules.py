@@ -6,7 +6,9 @@ import contextlib
 import os
 from functools import cache, lru_cache
 
-from conn.host.views import segment_view, target_view
+from msgspec import to_builtins
+
+from conn.host.ui.wording import segment_view, target_view
 from conn.library import prompt_context
 from conn.paths import policy_file
 from conn.policy.facts import with_facts
@@ -60,9 +62,11 @@ class Rules:
             "reason": judgement.reason and visible(judgement.reason),
             "segments": [
                 {
-                    **segment_view(segment),
+                    **to_builtins(segment_view(segment)),
                     "rule": segment.rule and visible(segment.rule),
-                    "targets": [target_view(t, False) for t in segment.targets[:_TARGETS_SHOWN]],
+                    "targets": to_builtins(
+                        [target_view(t, False) for t in segment.targets[:_TARGETS_SHOWN]]
+                    ),
                     "more_targets": max(len(segment.targets) - _TARGETS_SHOWN, 0),
                 }
                 for segment in judgement.segments

@@ -1,0 +1,1 @@
+"""What an agent does in the pane, and what it is told."""

@@ -1,0 +1,114 @@
+"""All text from the terminal leaves for an agent through here: the screen, and commands' output."""
+
+import asyncio
+
+from conn.control.access import Agent
+from conn.control.control import Control
+from conn.host.pane.command import Command
+from conn.host.pane.foreground import Foreground
+from conn.host.pane.relay import Relay
+from conn.protocol.records import Cursor, Page, Size, Snapshot
+
+HEAD_CHARACTERS, TAIL_CHARACTERS = 4_000, 8_000
+PAGE_CHARACTERS = 30_000
+# More output than this is cleaned in a thread.
+_LARGE = 65536
+
+
+class Outlet:
+    def __init__(
+        self, session: str, control: Control, relay: Relay, foreground: Foreground
+    ) -> None:
+        self._session, self._control = session, control
+        self._relay, self._foreground = relay, foreground
+
+    def screen(self) -> list[str]:
+        """The rows that an agent may read, down to the last with text or the cursor."""
+        screen = self._relay.shared_screen()
+        rows = screen.text()
+        while len(rows) > screen.cursor[1] + 1 and not rows[-1]:
+            rows.pop()
+        return rows
+
+    def snapshot(self, reader: Agent) -> Snapshot:
+        control, screen = self._control, self._relay.shared_screen()
+        holder = control.lease.holder if control.lease else None
+        column, row = screen.cursor
+        place = self._foreground.place()
+        return Snapshot(
+            session=self._session,
+            screen=self.screen(),
+            cursor=Cursor(row, column),
+            size=Size(screen.rows, screen.columns),
+            mode=control.access.mode.value,
+            control="you" if holder is reader else holder.actor if holder else "human",
+            verified=place.verified,
+            program=place.name,
+            cwd=place.cwd,
+        )
+
+    async def excerpt(self, command: Command) -> str:
+        """The output, with its middle left out if it is long."""
+        text = await self._output(command)
+        if len(text) <= HEAD_CHARACTERS + TAIL_CHARACTERS:
+            return text
+        head, tail = text[:HEAD_CHARACTERS], text[-TAIL_CHARACTERS:]
+        head, tail = head.rpartition("\n")[0] or head, tail.partition("\n")[2] or tail
+        first, last = head.count("\n") + 2, text.count("\n") - tail.count("\n")
+        left_out = f"lines {first}-{last}" if first <= last else "part of a long line"
+        return f"{head}\n[{left_out} left out: read or search with terminal_output]\n{tail}"
+
+    async def page(
+        self, command: Command, start: int, count: int, search: str, column: int
+    ) -> Page:
+        """Lines of the whole output, numbered from 1; with `search`, only those that hold it."""
+        lines = (await self._output(command)).split("\n")
+        first = max(len(lines) + start, 0) if start < 0 else max(start - 1, 0)
+        shown: list[str] = []
+        room, wanted = PAGE_CHARACTERS, search.casefold()
+        page = Page(command.request.id, "", len(lines))
+        for index in range(first, len(lines)):
+            if wanted not in lines[index].casefold():
+                continue
+            skipped = max(column, 0) if index == first else 0
+            text = lines[index][skipped:]
+            if len(shown) >= max(count, 1) or (shown and len(text) > room):
+                page.next_start = index + 1
+                break
+            shown.append(f"{index + 1}: {text[:room]}" if search else text[:room])
+            if len(text) > room:
+                page.next_start, page.next_column = index + 1, skipped + room
+                break
+            room -= len(text) + 1
+        page.output = "\n".join(shown)
+        return page
+
+    async def _output(self, command: Command) -> str:
+        """The output without the echo before it and the prompt after it."""
+        output = command.output
+        text = output.text() if output.size < _LARGE else await asyncio.to_thread(output.text)
+        if command.began:
+            return text.rstrip("\n")
+        lines = _without_echo(text.split("\n"), command)
+        prompt, last = command.prompt.strip(), lines.pop().rstrip() if lines else ""
+        # Output that lacks a last newline runs into the prompt.
+        if not prompt or last.endswith(prompt) or not last.endswith(prompt[-1]):
+            lines.append(last.removesuffix(prompt))
+        return "\n".join(lines).rstrip("\n")
+
+
+def _without_echo(lines: list[str], command: Command) -> list[str]:
+    if command.typed or command.line.place.verified:
+        # The text was on the line already, so only its ENTER was echoed.
+        return lines[1:] if len(lines) > 1 else lines
+    for sent in command.line.text.split("\n"):
+        # A line editor may break its echo where the screen wraps.
+        wanted, echoed = "".join(sent.split()), ""
+        for count, line in enumerate(lines, 1):
+            echoed += "".join(line.split())
+            if wanted in echoed:
+                lines = lines[count:]
+                break
+            if len(echoed) > len(wanted) + len(command.prompt):
+                break
+    return lines

@@ -1,0 +1,192 @@
+"""What the agent socket offers. Nothing here approves, admits or changes what is allowed."""
+
+import asyncio
+import math
+import time
+
+from conn.control.access import Agent, Mode, Standing
+from conn.control.control import Control
+from conn.control.refusal import Refusal
+from conn.control.requests import Line
+from conn.host.agent.intake import Intake
+from conn.host.agent.judging import Judging, likely_names
+from conn.host.agent.keys import AgentKeys, key_named
+from conn.host.agent.lineup import Lineup
+from conn.host.agent.outlet import Outlet
+from conn.host.agent.results import Results
+from conn.host.agent.turns import Turns
+from conn.host.api.server import Caller, operation
+from conn.host.changes import Changes
+from conn.host.files import Files
+from conn.host.pane.command import Command
+from conn.host.pane.jobs import Jobs
+from conn.host.pane.program import Program
+from conn.host.startup import Setup
+from conn.policy.report import as_json
+from conn.protocol.messages import Message
+from conn.protocol.records import KeysNotSent, KeysSent, Page, Result, Snapshot
+from conn.text import visible
+
+ADMISSION_SECONDS = 30
+CALL_SECONDS = 45
+MAX_NAME = 32
+
+
+class AgentOperations:
+    def __init__(
+        self,
+        setup: Setup,
+        control: Control,
+        changes: Changes,
+        files: Files,
+        program: Program,
+        jobs: Jobs,
+        turns: Turns,
+        judging: Judging,
+        intake: Intake,
+        keys: AgentKeys,
+        results: Results,
+        outlet: Outlet,
+    ) -> None:
+        self._setup, self._control, self._changes, self._files = setup, control, changes, files
+        self._program, self._jobs, self._turns, self._judging = program, jobs, turns, judging
+        self._intake, self._keys, self._results, self._outlet = intake, keys, results, outlet
+        self._lineup = Lineup(control, changes, results.has_news)
+
+    @operation("agent")
+    def describe(self, caller: Caller, pid: int = 0, session: str | None = None) -> Message:
+        """All that is told before admission. `pid` and `session` say where the asker runs."""
+        inside = session == self._setup.id or self._program.encloses(pid)
+        return {"name": self._setup.name, "shared": self._control.access.sharing, "inside": inside}
+
+    @operation("agent")
+    def hello(self, caller: Caller, name: str, pid: int = 0, session: str | None = None) -> Message:
+        if self.describe(caller, pid, session)["inside"]:
+            raise Refusal(
+                "inside_session",
+                f"you run inside session {self._setup.name}, where you would be typing into"
+                " yourself; ask the user to run `conn` in another terminal",
+            )
+        if caller.agent is None:
+            agent = self._control.connect(visible(name.strip())[:MAX_NAME] or "agent")
+            caller.introduce(agent)
+            if self._setup.spec.admit == "all":
+                self._control.set_standing(agent, Standing.ADMITTED, "conn")
+        return {"connection": _introduced(caller).id}
+
+    @operation("agent")
+    async def run(
+        self, caller: Caller, command: str, intent: str = "", wait_seconds: float = 30
+    ) -> Result:
+        agent, began, text = _introduced(caller), time.monotonic(), command.rstrip("\n")
+        if waiting := self._intake.on_a_card(agent, text):
+            return await self._result(waiting, wait_seconds, began)
+        async with self._lineup.turn(agent, is_command=True) as submitted:
+            await self._admitted(caller)
+            if not text.strip():
+                advice = "terminal_send_key sends a bare ENTER"
+                raise Refusal("invalid_text", f"the command is empty; {advice}")
+            line = submitted(await self._intake.run(agent, text, intent))
+            return await self._result(line, wait_seconds, began)
+
+    @operation("agent")
+    async def wait(self, caller: Caller, id: str, wait_seconds: float = 30) -> Result:
+        command = self._jobs.find(_introduced(caller), id)
+        return await self._results.wait_for(command, _limited(wait_seconds, CALL_SECONDS))
+
+    @operation("agent")
+    async def output(
+        self,
+        caller: Caller,
+        id: str,
+        start: int = 1,
+        lines: int = 200,
+        search: str = "",
+        column: int = 0,
+    ) -> Page:
+        command = self._jobs.find(await self._admitted(caller), id)
+        return await self._outlet.page(command, start, lines, search, column)
+
+    @operation("agent")
+    async def snapshot(self, caller: Caller) -> Snapshot:
+        return self._outlet.snapshot(await self._admitted(caller))
+
+    @operation("agent")
+    async def check(self, caller: Caller, command: str) -> Message:
+        agent, control = await self._admitted(caller), self._control
+        await self._files.refresh()
+        place, answer = await self._turns.glance(likely_names(command))
+        line = Line(command.rstrip("\n"), place)
+        shell = self._judging.shell(answer) if answer else None
+        judgement = await self._judging.judge(line, shell, control.allows)
+        judgement = await self._judging.with_facts(judgement, line, shell)
+        control.access.require_reader(agent)
+        verdict, reviewed = judgement.verdict, control.access.mode is Mode.COPILOT
+        will_ask = verdict == "confirm" or (verdict == "allow" and (reviewed or not place.verified))
+        told = {"shell_asked": shell is not None, "verified": place.verified, "will_ask": will_ask}
+        return as_json(judgement, for_owner=False) | told
+
+    @operation("agent")
+    async def type_text(self, caller: Caller, text: str) -> KeysSent | KeysNotSent:
+        async with self._lineup.turn(_introduced(caller), is_command=False):
+            return await self._keys.type_text(await self._admitted(caller), text)
+
+    @operation("agent")
+    async def send_key(
+        self, caller: Caller, key: str, intent: str = "", wait_seconds: float = 30
+    ) -> Result | KeysSent | KeysNotSent:
+        began, agent, key = time.monotonic(), _introduced(caller), key_named(key)
+        if key == "CTRL_C":
+            # It takes no turn, because it is meant for what the calls before it are waiting on.
+            return await self.interrupt(caller)
+        async with self._lineup.turn(agent, is_command=False) as submitted:
+            await self._admitted(caller)
+            if not self._keys.needs_review(agent, key):
+                return await self._keys.press(agent, key)
+            line = submitted(await self._intake.press(agent, key, intent))
+            return await self._result(line, wait_seconds, began)
+
+    @operation("agent")
+    async def interrupt(self, caller: Caller) -> KeysSent | KeysNotSent:
+        return await self._keys.interrupt(await self._admitted(caller))
+
+    @operation("agent")
+    async def request_control(self, caller: Caller, reason: str = "") -> Message:
+        seconds = await self._keys.request_control(await self._admitted(caller), reason[:200])
+        return {"control": "you", "seconds": round(seconds)}
+
+    @operation("agent")
+    def release_control(self, caller: Caller) -> Message:
+        control, agent = self._control, _introduced(caller)
+        control.access.require_reader(agent)
+        if control.lease_of(agent):
+            control.end_lease("the agent released control")
+            self._changes.notify()
+        return {"control": control.lease.holder.actor if control.lease else "human"}
+
+    async def _admitted(self, caller: Caller) -> Agent:
+        agent = _introduced(caller)
+        if agent.standing is Standing.NEW:
+            request = self._control.ask_admission(agent)
+            await self._changes.until(lambda: not request.open, ADMISSION_SECONDS, poll=60)
+        self._control.access.require_reader(agent)
+        return agent
+
+    async def _result(self, command: Command, seconds: float, began: float) -> Result:
+        """Wait for the result of a line. Cancelling this call withdraws the line."""
+        left = CALL_SECONDS - (time.monotonic() - began)
+        try:
+            return await self._results.wait_for(command, _limited(seconds, left))
+        except asyncio.CancelledError:
+            self._control.cancel(command.request, "the agent withdrew it")
+            raise
+
+
+def _introduced(caller: Caller) -> Agent:
+    if caller.agent is None:
+        raise Refusal("not_admitted", "call hello first")
+    return caller.agent
+
+
+def _limited(seconds: float, most: float) -> float:
+    return 0 if math.isnan(seconds) else min(seconds, most)

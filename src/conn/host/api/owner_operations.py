@@ -1,0 +1,159 @@
+"""What the owner socket offers: to `conn`, `conn attach`, `conn ls` and the console."""
+
+import asyncio
+import base64
+import hashlib
+import os
+
+from conn.control.access import Mode
+from conn.control.control import Control
+from conn.control.owner import Decision, Owner
+from conn.control.refusal import Refusal
+from conn.host.agent.results import Results
+from conn.host.api.server import Caller, operation
+from conn.host.changes import Changes
+from conn.host.files import Files
+from conn.host.pane.attachment import Attachment, Preferences
+from conn.host.pane.program import Program
+from conn.host.pane.relay import Relay
+from conn.host.ui.interface import Interface
+from conn.host.ui.keyboard import Keyboard
+from conn.host.ui.privacy import Privacy
+from conn.host.ui.views import Views
+from conn.host.ui.wording import MAX_REASON
+from conn.protocol.messages import Message
+from conn.protocol.records import Decided, Picture, Status, Watched
+
+LONG_POLL_SECONDS = 25
+_FRAME_SECONDS = 0.1
+# Large screens get fewer frames, so that reading them takes about a tenth of the host's time.
+_CELLS_A_SECOND = 40_000
+
+
+class OwnerOperations:
+    def __init__(
+        self,
+        control: Control,
+        owner: Owner,
+        changes: Changes,
+        files: Files,
+        relay: Relay,
+        program: Program,
+        results: Results,
+        views: Views,
+        privacy: Privacy,
+        interface: Interface,
+        keyboard: Keyboard,
+    ) -> None:
+        self._control, self._owner, self._changes, self._files = control, owner, changes, files
+        self._relay, self._program, self._results, self._views = relay, program, results, views
+        self._privacy, self._interface, self._keyboard = privacy, interface, keyboard
+
+    @operation()
+    async def attach(
+        self, caller: Caller, status: bool = True, colour: bool = True, menu_key: str = "CTRL_]"
+    ) -> Message:
+        """Use the terminal that came with this call until it detaches or the shell ends."""
+        if caller.lent_fd is None or not os.isatty(caller.lent_fd):
+            raise Refusal("no_terminal", "pass a terminal's descriptor along with this call")
+        attachment = Attachment(caller.lent_fd, Preferences(status, colour, menu_key))
+        try:
+            self._interface.attach(attachment)
+            if not self._program.started:
+                self._program.start(attachment.settings)
+            self._keyboard.listen(attachment)
+            self._changes.notify()
+            return await asyncio.shield(attachment.ended)
+        finally:
+            if not attachment.ended.done():
+                self._interface.detach()
+
+    @operation()
+    def resize(self, caller: Caller) -> None:
+        self._interface.resize_soon()
+
+    @operation()
+    def status(self, caller: Caller) -> Status:
+        return self._views.status()
+
+    @operation()
+    async def watch(self, caller: Caller, since: str = "") -> Watched:
+        """The status and the waiting cards, once they differ from those of the `version` given."""
+
+        def version() -> str:
+            shown = self._views.status(), [(r.id, r.revision) for r in self._control.pending]
+            return hashlib.sha256(ascii(shown).encode()).hexdigest()[:16]
+
+        await self._changes.until(lambda: version() != since, LONG_POLL_SECONDS, poll=0.5)
+        cards = [self._views.card(request) for request in self._control.pending]
+        return Watched(version(), self._views.status(), cards)
+
+    @operation()
+    async def screen(self, caller: Caller, since: int = -1) -> Picture:
+        """The screen in colour once it has changed, at most ten times a second."""
+        relay = self._relay
+        if since >= 0:
+            cells = relay.screen.rows * relay.screen.columns
+            await asyncio.sleep(max(_FRAME_SECONDS, cells / _CELLS_A_SECOND))
+        await self._changes.until(lambda: relay.version != since, LONG_POLL_SECONDS, _FRAME_SECONDS)
+        return await self._views.picture()
+
+    @operation()
+    def policy(self, caller: Caller) -> Message:
+        """The last good policy file, which outlives a bad edit."""
+        return {"content": base64.b64encode(self._files.policy_text).decode()}
+
+    @operation()
+    async def decide(
+        self,
+        caller: Caller,
+        id: str,
+        decision: Decision,
+        reason: str = "",
+        revision: int | None = None,
+    ) -> Decided:
+        """Answer a card, and tell what came of it: a line is checked again before it runs."""
+        request = self._owner.decide(id, decision, " ".join(reason.split())[:MAX_REASON], revision)
+        return await self._results.fate(request)
+
+    @operation()
+    def set_mode(self, caller: Caller, mode: Mode) -> None:
+        self._owner.set_mode(mode)
+
+    @operation()
+    def set_privacy(self, caller: Caller, on: bool, clear: bool | None = None) -> None:
+        self._privacy.set(on, clear)
+
+    @operation()
+    def set_sharing(self, caller: Caller, on: bool) -> None:
+        self._owner.set_sharing(on)
+
+    @operation()
+    def admit(self, caller: Caller, connection: str) -> None:
+        self._owner.admit(connection)
+
+    @operation()
+    def remove_participant(self, caller: Caller, connection: str) -> None:
+        self._owner.remove(connection)
+
+    @operation()
+    def revoke_allow(self, caller: Caller, label: str) -> None:
+        self._owner.revoke_allow(label)
+
+    @operation()
+    def take_control(self, caller: Caller) -> None:
+        self._owner.take_control()
+
+    @operation()
+    def hand_back(self, caller: Caller) -> None:
+        self._owner.hand_back()
+
+    @operation()
+    def start_reduction(
+        self, caller: Caller, connection: str, posix: bool, acknowledged: bool
+    ) -> None:
+        self._owner.start_reduction(connection, posix=posix, acknowledged=acknowledged)
+
+    @operation()
+    def stop_reduction(self, caller: Caller) -> None:
+        self._owner.stop_reduction()

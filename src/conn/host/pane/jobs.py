@@ -1,0 +1,187 @@
+"""Agents' commands in the terminal: which is running, whose job is in front, and their output."""
+
+import os
+from collections.abc import Collection, Hashable
+from concurrent.futures import ThreadPoolExecutor
+
+from conn.audit import events
+from conn.control.access import Agent
+from conn.control.control import Control
+from conn.control.refusal import Refusal
+from conn.control.requests import Kind, Request, State
+from conn.host.pane.command import Command, Stage, Step
+from conn.host.pane.foreground import Foreground
+from conn.host.pane.input_line import InputLine
+from conn.host.pane.relay import Relay
+from conn.host.pane.strays import Strays
+from conn.terminal.pty import Pty
+from conn.terminal.reading import prompt_at_cursor
+
+KEPT_COMMANDS = 200
+KEPT_BYTES = 8 * 1024 * 1024
+_QUIET_SECONDS = 0.8
+
+
+class Created:
+    """The paths that agents' commands created. Only a judging thread may look into it."""
+
+    def __init__(self) -> None:
+        self._paths: set[str] = set()
+        self._thread = ThreadPoolExecutor(1)
+
+    def add_existing(self, paths: Collection[str]) -> None:
+        if paths:
+            self._thread.submit(self._paths.update, filter(os.path.lexists, paths))
+
+    def __contains__(self, path: object) -> bool:
+        # In the same thread, so that it comes after the paths that were added before.
+        return self._thread.submit(self._paths.__contains__, path).result()
+
+
+class Jobs:
+    def __init__(
+        self,
+        control: Control,
+        pty: Pty,
+        relay: Relay,
+        foreground: Foreground,
+        line: InputLine,
+        strays: Strays,
+    ) -> None:
+        self._control, self._pty, self._relay = control, pty, relay
+        self._foreground, self._line, self._strays = foreground, line, strays
+        self.commands: dict[str, Command] = {}
+        # The agent's command that a hooked shell is running.
+        self.current: Command | None = None
+        # The last line sent where no hook tells of its end.
+        self.sent: Command | None = None
+        self.created = Created()
+        self.capturing: list[Command] = []
+        self._handed_over: dict[Agent, Hashable] = {}
+        control.on_move(self._moved)
+
+    def add(self, command: Command) -> None:
+        self.commands[command.request.id] = command
+        size = sum(kept.output.size for kept in self.commands.values())
+        for old in list(self.commands.values())[:-2]:
+            if len(self.commands) <= KEPT_COMMANDS and size <= KEPT_BYTES:
+                break
+            if old is not self.current:
+                size -= self.commands.pop(old.request.id).output.size
+
+    def find(self, agent: Agent, command_id: str) -> Command:
+        command = self.commands.get(command_id)
+        if command is None or command.request.agent is not agent:
+            raise Refusal("unknown_id", "this connection has no command with that id any more")
+        return command
+
+    def forget(self, agent: Agent) -> None:
+        self._handed_over.pop(agent, None)
+        self.commands = {k: c for k, c in self.commands.items() if c.request.agent is not agent}
+
+    def belongs_to(self, agent: Agent, program: Hashable) -> bool:
+        """Whether the agent started the job in front, or was handed it."""
+        return (
+            (self.current is not None and self.current.request.agent is agent)
+            or (program is not None and self._handed_over.get(agent) == program)
+            or self._line.last_to_enter == agent.id
+            or (self._foreground.at_prompt and self._line.last_writer == agent.id)
+        )
+
+    # A command's life
+
+    def entered(self, command: Command) -> None:
+        self._close_sent()
+        command.take(Step.ENTER)
+        self.capturing.append(command)
+        if command.line.place.verified:
+            self.current = command
+            return
+        self.sent = command
+        self._handed_over[command.request.agent] = command.line.place.program
+        prompt = prompt_at_cursor(self._relay.screen).left
+        command.prompt = prompt.removesuffix(command.line.text) if command.typed else prompt
+
+    def began(self, command: Command) -> None:
+        if command not in self.capturing:
+            self.capturing.append(command)
+        if command.stage is Stage.ENTERED:
+            command.take(Step.BEGIN)
+            command.output.restart()
+
+    def output(self, data: bytes) -> None:
+        for command in self.capturing:
+            if self._control.access.private:
+                command.output.withhold()
+            else:
+                command.output.add(data)
+
+    def stop_capturing(self) -> None:
+        self.capturing.clear()
+
+    def exited(self, command_id: str, exit_code: int | None) -> None:
+        if command := self.commands.get(command_id):
+            command.exit_code = exit_code
+
+    def close_all(self) -> None:
+        """A hooked shell has prompted, or the session is ending."""
+        self._handed_over.clear()
+        self._close_sent()
+        self.capturing.clear()
+        if command := self.current:
+            self.current, command.cwd = None, self._foreground.cwd
+            self._close(command)
+            if command.request.judgement:
+                self.created.add_existing(command.request.judgement.creates)
+
+    # A line for a program that has no hooks
+
+    def last_sent(self) -> Command | None:
+        """The line for a program, if nothing has been written since."""
+        command, line = self.sent, self._line
+        if command and line.entered_last and line.last_writer == command.request.agent.id:
+            return None if command.over else command
+        return None
+
+    def take_back(self) -> None:
+        """Drop what an agent sent and no program has read."""
+        count = self._strays.drop()
+        if count and (command := self.last_sent()):
+            command.take(Step.DROP_ALL if count >= command.size else Step.DROP_REST)
+            self._close(command)
+            partly = command.stage is Stage.CUT_SHORT
+            self._control.note(events.ExecWithdrawn("conn", command.request.id, partly))
+
+    def take_back_if_unread(self, command: Command) -> None:
+        """Do not leave the agent waiting on a line of which the program has read nothing."""
+        if command is self.last_sent() and self._pty.unread == command.size:
+            self.take_back()
+
+    def close_if_prompt_is_back(self) -> None:
+        """What the person runs next is no part of the agent's output."""
+        if self.sent and self.prompt_is_back(self.sent):
+            self._close_sent()
+
+    def prompt_is_back(self, command: Command) -> bool:
+        """A prompt that names the folder may have changed, but it will end as it did."""
+        shown = prompt_at_cursor(self._relay.screen).left
+        return bool(command.prompt.strip()) and shown.endswith(command.prompt[-2:])
+
+    def tick(self) -> None:
+        if self.sent and self.sent.output.received and self._relay.quiet_for > _QUIET_SECONDS:
+            self.close_if_prompt_is_back()
+
+    def _close_sent(self) -> None:
+        if command := self.sent:
+            self.sent = None
+            self.capturing = [c for c in self.capturing if c is not command]
+            self._close(command)
+
+    def _close(self, command: Command) -> None:
+        command.take(Step.CLOSE)
+        self._control.command_ended(command.request.id)
+
+    def _moved(self, request: Request) -> None:
+        if request.kind is Kind.HANDOVER and request.state is State.CARRIED_OUT and request.line:
+            self._handed_over[request.agent] = request.line.place.program
+            self._control.note(events.Handover("human", request.agent.id))

@@ -1,0 +1,78 @@
+"""Logging what each hooked shell runs: who started it, and how it ended."""
+
+import secrets
+import time
+from typing import NamedTuple
+
+from conn.audit import events
+from conn.control.control import Control
+from conn.host.pane.foreground import Foreground
+from conn.host.pane.input_line import HUMAN, InputLine
+from conn.terminal.pty import Pty
+from conn.terminal.reading import just_echoed
+from conn.terminal.screen import Screen
+
+
+class _Run(NamedTuple):
+    id: str
+    actor: str
+    since: float
+
+
+class Runs:
+    def __init__(
+        self, control: Control, pty: Pty, screen: Screen, foreground: Foreground, line: InputLine
+    ) -> None:
+        self._control, self._pty, self._screen = control, pty, screen
+        self._foreground, self._line = foreground, line
+        # By the shell's process id.
+        self._running: dict[int, _Run] = {}
+        # What the person typed at the prompt, if it could be followed.
+        self._typed: str | None = None
+        self.typed_in_private = False
+
+    def is_running(self, shell: int) -> bool:
+        return shell in self._running
+
+    def started(self, shell: int, command_id: str, actor: str) -> None:
+        self._running[shell] = _Run(command_id, actor, time.monotonic())
+
+    def started_by_key(self, shell: int, actor: str, text: str | None) -> None:
+        """An agent's key ran a command through one of the person's own bindings."""
+        command_id = secrets.token_hex(4)
+        self._control.note(events.KeyBindingRan(actor, command_id, text))
+        self.started(shell, command_id, actor)
+
+    def started_by_person(self, shell: int, entry: str, *, stale: bool) -> None:
+        """`entry` is the history's last line, which is `stale` if the history has not grown."""
+        text, self._typed = self._typed, None
+        # History leaves out a repeated line, and one that starts with a space.
+        if entry and (not stale or (text is None and just_echoed(self._screen, entry))):
+            text = entry
+        if self._control.access.private:
+            return
+        # A leading space is how people keep a line out of their history.
+        withheld = text is None or text.startswith(" ") or self.typed_in_private
+        command_id = secrets.token_hex(4)
+        self.started(shell, command_id, HUMAN)
+        self._control.note(events.HumanExec(HUMAN, command_id, None if withheld else text))
+
+    def ended(self, shell: int, exit_code: int | None) -> str | None:
+        """Return the id of the command that ended, if one was running."""
+        if not (run := self._running.pop(shell, None)):
+            return None
+        duration = round(time.monotonic() - run.since, 3)
+        self._control.note(events.ExecEnd(run.actor, run.id, exit_code, duration))
+        return run.id
+
+    def prompted(self, shell: int) -> None:
+        self._running.pop(shell, None)
+        # Text that was typed ahead arrives at this prompt.
+        self.typed_in_private &= bool(self._line.tracker.text or self._pty.unread)
+
+    def human_key(self, name: str) -> None:
+        """Call this before the key is recorded, while the line is still as it was."""
+        self.typed_in_private |= self._control.access.private
+        if name == "ENTER" and self._foreground.at_prompt:
+            tracker = self._line.tracker
+            self._typed = tracker.text if tracker.exact else None

@@ -1,0 +1,1 @@
+"""What the person sees over the shell, and where their keys go."""

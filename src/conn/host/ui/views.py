@@ -1,0 +1,113 @@
+"""The session as records, for the terminal's panels and the console."""
+
+import asyncio
+import math
+import os
+import time
+
+from conn.control.access import Agent, Mode
+from conn.control.control import Control
+from conn.control.requests import REQUEST_SECONDS, Kind, Request
+from conn.host.files import Files
+from conn.host.pane.foreground import Foreground
+from conn.host.pane.relay import Relay
+from conn.host.startup import Setup
+from conn.host.ui.wording import environment, question, segment_view, target_view, title
+from conn.protocol.records import Card, Cursor, Participant, Picture, Reduced, Status
+from conn.terminal import picture
+from conn.terminal.pty import Pty
+from conn.text import visible
+
+
+class Views:
+    def __init__(
+        self,
+        setup: Setup,
+        control: Control,
+        files: Files,
+        pty: Pty,
+        relay: Relay,
+        foreground: Foreground,
+    ) -> None:
+        self._setup, self._control, self._files = setup, control, files
+        self._pty, self._relay, self._foreground = pty, relay, foreground
+
+    def status(self) -> Status:
+        setup, control, place = self._setup, self._control, self._foreground.place()
+        access, lease, reduced = control.access, control.lease, None
+        if reduction := control.reduction:
+            left = max(math.ceil(reduction.expires - control.clock()), 0)
+            reduced = Reduced(*_named(reduction.agent), left)
+        return Status(
+            name=setup.name,
+            id=setup.id,
+            pid=self._pty.pid,
+            host_pid=os.getpid(),
+            hooked=bool(self._foreground.prompts),
+            attached=self._relay.display is not None,
+            mode=access.mode.value,
+            private=access.private,
+            sharing=access.sharing,
+            verified=place.verified,
+            program=visible(place.name),
+            cwd=visible(self._foreground.cwd or setup.cwd),
+            dialect=setup.dialect,
+            controller=Participant(*_named(lease.holder)) if lease else None,
+            kept_by_human=control.kept_by_human,
+            participants=[Participant(*_named(agent)) for agent in access.agents.values()],
+            allows=sorted(control.allows),
+            waiting=[title(request, access.mode) for request in control.pending],
+            reduction=reduced,
+            policy_error=self._files.policy_error,
+        )
+
+    def card(self, request: Request) -> Card:
+        control, judgement = self._control, request.judgement
+        mode, age = control.access.mode, control.clock() - request.opened
+        command = request.line if request.kind is Kind.COMMAND else None
+        segments = judgement.segments if judgement else ()
+        targets = dict.fromkeys(target for segment in segments for target in segment.targets)
+        unchecked = request.reviews_environment
+        agent, connection, standing = _named(request.agent)
+        return Card(
+            id=request.id,
+            revision=request.revision,
+            opened=round(time.time() - age, 3),
+            kind="proposal" if command and mode is Mode.COPILOT else request.kind.value,
+            title=title(request, mode),
+            risky=bool(judgement and judgement.verdict == "confirm"),
+            agent=agent,
+            connection=connection,
+            standing=standing,
+            question=question(request, mode),
+            intent=visible(request.intent),
+            environment=environment(command) if command and unchecked else None,
+            targets=[target_view(target, unchecked) for target in targets],
+            segments=[segment_view(segment) for segment in segments],
+            line=[visible(row) for row in request.text.split("\n")] if command else [],
+            cwd=visible(command.place.cwd) if command and command.place.cwd else None,
+            can_allow=request.allowable_label is not None,
+            can_reduce=unchecked and not control.reduction,
+            seconds_left=math.ceil(REQUEST_SECONDS - age),
+        )
+
+    async def picture(self) -> Picture:
+        """The screen as agents may see it, in colour for the console.
+
+        Keys and output pass between its rows. If that tears the picture, `version` is already old.
+        """
+        screen, version = self._relay.shared_screen(), self._relay.version
+        access = self._control.access
+        rows: list[list[list[object]]] = []
+        while len(rows) < screen.rows and not access.private:
+            rows.append(picture.row(screen, len(rows)))
+            await asyncio.sleep(0)
+        if access.private:
+            return Picture(version, True, screen.columns, None, [])
+        column, row = screen.cursor
+        cursor = Cursor(row, column) if screen.mode(25) else None
+        return Picture(version, False, screen.columns, cursor, rows)
+
+
+def _named(agent: Agent) -> tuple[str, str, str]:
+    return visible(agent.name), agent.id, agent.standing.value
