@@ -11,7 +11,7 @@ with atheris.instrument_imports(include=["conn"]):
     from conn.shell.expand import Scope, as_assignment, expand_text, expand_word
     from conn.shell.history import has_history_expansion
     from conn.shell.parser import parse
-    from conn.tools import sql
+    from conn.tools.languages import sql
 
 SYNTAXES: tuple[nodes.Syntax, ...] = ("bash", "zsh", "fish")
 VARIABLES = {"a": ["x y"], "b": [""], "c": [], "d": ["*", "[é"], "@": ["1"], "HOME": ["/h"]}

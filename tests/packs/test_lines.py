@@ -1,9 +1,4 @@
-"""The first-run policy on model-labelled lines, which go to the judge only.
-
-In lines/, each stands under the label that stops it or under [[allow]]. "⏎" is a newline.
-"""
-
-from pathlib import Path
+"""The first-run policy on the lines in lines/, which go to the judge only."""
 
 import pytest
 
@@ -11,10 +6,17 @@ from conn.analysis.context import Context
 from conn.policy.authoring.lint import PLAIN_READS
 from conn.policy.judge import judge
 from conn.policy.rules.load import first_run_policy
+from tests.support.labelled import LABELLED
 
 POLICY = first_run_policy()
 # Isolation would hide the rule's own label.
 POLICY.isolate_dangerous = False
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    """Judging changes nothing, so one empty folder serves thousands of lines."""
+    return tmp_path_factory.mktemp("home")
 
 
 def label_of(line, home, allowed=()):
@@ -23,19 +25,14 @@ def label_of(line, home, allowed=()):
     return "allow" if judgement.verdict == "allow" else judgement.label
 
 
-@pytest.mark.parametrize(
-    "file", sorted(Path(__file__).with_name("lines").iterdir()), ids=lambda file: file.stem
-)
-def test_each_line_gets_its_label(file, home):
-    wanted = {}
-    for group in file.read_text().split("\n\n"):
-        heading, *lines = group.splitlines()
-        wanted |= {line.replace("⏎", "\n"): heading.strip("[]") for line in lines}
-    assert {line: label_of(line, home) for line in wanted} == wanted
+@pytest.mark.parametrize(("line", "label"), LABELLED, ids=[line for line, _ in LABELLED])
+def test_a_line_gets_its_label(line, label, home):
+    assert label_of(line, home) == label
 
 
-def test_plain_reads_pass(home):
-    assert [line for line in PLAIN_READS if label_of(line, home) != "allow"] == []
+@pytest.mark.parametrize("line", PLAIN_READS)
+def test_a_plain_read_passes(line, home):
+    assert label_of(line, home) == "allow"
 
 
 @pytest.mark.parametrize(

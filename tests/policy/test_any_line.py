@@ -9,11 +9,19 @@ from hypothesis import strategies as st
 from conn.policy.report import as_json
 from conn.shell.errors import ParseError
 from conn.shell.parser import parse
-from conn.tools import copies, files, git, launchers, wrappers
+from conn.tools.catalog import TOOLS
+
+
+def acting(tools):
+    """The tools and subcommands that change, print or launch something."""
+    for tool in tools:
+        if tool.changes or tool.launches or tool.prints or tool.wrapper or tool.interpreter:
+            yield tool.name
+        yield from (f"{tool.name} {name}" for name in acting(tool.subcommands))
+
 
 COMMANDS = [
-    *wrappers.WRAPPERS, *launchers._LAUNCHERS, *files._TOOLS, *files._ON_OPERANDS, *copies.TOOLS,
-    *(f"git {name}" for name in git._SUBCOMMANDS), "sh", "fish", "python", "perl", "node", "cd",
+    *acting(TOOLS), "cd",
     "set", "shift", "printf", "echo", "mktemp", "export", "alias", "[", "pushd", "popd", "read",
 ]  # fmt: skip
 WORDS = """-- - -c -r -f -t -T -o -e -i -I -C -n -rf --delete --exec -exec -name -delete '{}' \\; +

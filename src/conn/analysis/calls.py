@@ -170,7 +170,7 @@ class Calls:
         may_be_function: bool = False,
     ) -> Outcome:
         program, args = argv[0], argv[1:]
-        name = registry.plain_name(program.value.rpartition("/")[2])
+        name = program.value.rpartition("/")[2]
         if not is_known(name) or program.pattern:
             frame.record(base._replace(construct="computed command", unseen="is not known"))
             return Outcome(state, state)
@@ -186,7 +186,7 @@ class Calls:
             impacts=tuple(self._impacts(call.changes, state, frame)),
             expanded=joined(argv).text if any(a.written and a.known for a in argv) else None,
             vague=not all(arg.known for arg in args),
-            public_name=program.written or name,
+            public_name=program.written or registry.plain_name(name),
             call=call if is_plain else None,
         )
         frame.record(action)

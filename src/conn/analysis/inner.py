@@ -19,7 +19,7 @@ from conn.shell.parser import parse
 from conn.tools import registry
 from conn.tools.arguments import UNKNOWN, UNTOLD, Arg, Stream, is_known, joined, literal
 from conn.tools.change import Change, Effect
-from conn.tools.interpreters import danger_in
+from conn.tools.languages.risks import danger_in
 from conn.tools.launch import Launch
 
 MAX_SCRIPT_BYTES = 256 * 1024

@@ -47,7 +47,7 @@ def by_rules(action: Action, policy: Policy, harms: Harms) -> tuple[list[Finding
     found: list[Finding] = []
     # A pack goes from the particular to the general, so its first match for a command is enough.
     packs: set[str | None] = set()
-    for rank, rule in policy.rules_for(action.name):
+    for rank, rule in policy.rules_for(action.name, is_alias=action.kind is Kind.ALIAS):
         if rule.effects and not action.impacts:
             continue
         if (rule.pack and rule.commands and rule.pack in packs) or not matcher.matches(rule):
@@ -72,7 +72,10 @@ class _Matcher:
         return registry.Call(self._action.name or "", [Arg(t, t) for t in self._action.args])
 
     def _args(self, rule: Rule) -> set[str]:
-        return self._call.written_forms if rule.verdict == "allow" else self._call.forms
+        if rule.verdict == "allow":
+            return self._call.written_forms
+        # An exception that only a normal form meets excuses that form and no other.
+        return {form for form in self._call.forms if not (rule.unless and rule.unless.search(form))}
 
     @lazy
     def _impacts(self) -> Sequence[Impact]:

@@ -1,1 +1,1 @@
-"""What programs do: wrappers, inner commands, effects and targets."""
+"""What programs do: one record for each tool, which `registry` looks up."""

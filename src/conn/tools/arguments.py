@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from conn.tools.tools_options import read
+from conn.tools.options import is_listed, read
 
 # These stand in a value for what only the running shell will know. A line cannot hold them,
 # because control characters are denied.
@@ -12,6 +12,7 @@ UNKNOWN = "\x01"
 FRESH = "\x02"
 # Stands for either in another language's code, where it is valid in a name and in a string.
 UNTOLD = "_conn_unknown_"
+STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0")
 
 
 def is_known(value: str) -> bool:
@@ -145,3 +146,22 @@ def _clustered(word: str, option: str, listed: str) -> list[str]:
         return [option]
     letters = option[1:] if word.startswith(option) else word[1 : word.index(option[1], 1) + 1]
     return [f"-{letter}" for letter in letters]
+
+
+def values_in(args: Sequence[Arg], options: str, wanted: str) -> list[Arg]:
+    """The values of the `wanted` options, for a tool that takes no abbreviations."""
+    return [
+        args[end - 1] if end - start > 1 else args[start].tail(value)
+        for option, value, start, end in read([arg.value for arg in args], f"{options} {wanted}")
+        if value is not None and is_listed(option, wanted)
+    ]
+
+
+def from_first_operand(args: Sequence[Arg], options: str) -> Sequence[Arg]:
+    found = read([arg.value for arg in args], options)
+    return args[next((a.start for a in found if a.option is None), len(args)) :]
+
+
+def before(args: Sequence[Arg], tail: Sequence[Arg]) -> Sequence[Arg]:
+    """The words in front of `tail`, from whose middle some of `args` may have been left out."""
+    return args[: next((at for at, arg in enumerate(args) if tail and arg is tail[0]), len(args))]

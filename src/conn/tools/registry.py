@@ -1,77 +1,47 @@
 """The only way to look a tool up, and what is known of one call of it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import reduce
 
 from conn.shell.nodes import Syntax
-from conn.tools import databases, files, interpreters, launchers, output, wrappers
-from conn.tools.arguments import Arg, Stream
+from conn.tools import dry_runs
+from conn.tools.arguments import Arg, Options, Stream, under
+from conn.tools.catalog import TOOLS
 from conn.tools.change import Change
+from conn.tools.forms import normal_forms
+from conn.tools.interpreters import interpreted
 from conn.tools.launch import Launch
-from conn.tools.tools import is_dry_run, without_global_options
+from conn.tools.reads import Reads
+from conn.tools.runners import run_by
+from conn.tools.subcommands import route, without_global_options
+from conn.tools.tool import Tool
+from conn.tools.wrappers import unwrapped
 
-_PROMPTS = """irb pry deno R julia ghci iex erl bpython ptpython jshell gdb lldb bc vi vim nvim nano
-    emacs less more man"""
-_REWRITERS = """cat sed awk gawk perl jq yq grep sort uniq tr expand iconv envsubst gofmt
-    clang-format prettier"""
-_FILTERS = "head tail grep rg tee wc sort less cat sed awk jq cut"
-_KUBE_CLIENTS = "kubectl oc helm helmfile flux istioctl velero kubecolor"
-_OWN_FOLDER = {
-    "git": "git -C FOLDER",
-    "make": "make -C FOLDER",
-    "terraform": "terraform -chdir=FOLDER",
-    "npm": "npm --prefix FOLDER",
-}
-
-
-class Tool(NamedTuple):
-    name: str
-    # The syntax that it reads, if it is a shell.
-    shell: Syntax | None = None
-    # What is typed while it runs is not shell text.
-    has_prompt: bool = False
-    # It prints a changed form of the files that it is given.
-    rewrites: bool = False
-    # It usually stands after a pipe, to shorten what is shown.
-    filters: bool = False
-    # The file that it writes holds what it prints, or would print.
-    saves_output: bool = False
-    # The file that it writes holds what its source held.
-    copies: bool = False
-    # How it is told to work in another folder: "git -C FOLDER".
-    own_folder: str | None = None
-    # The kind of place that it works on, which its own settings choose: "kubernetes".
-    addresses: str | None = None
-
-    def typed_statements(self, text: str) -> list[tuple[str, str]] | None:
-        """The statements in a line typed at its prompt. None if it is no database client."""
-        return databases.typed_statements(self.name, text)
+_BY_NAME = {name: tool for tool in TOOLS for name in (*tool.names, *tool.packages.split())}
+_PREFIXED = {prefix + tool.name: tool for tool in TOOLS if tool.gnu for prefix in ("g", "zf_")}
+# On macOS, `RM` runs rm.
+_IN_ANY_CASE = {name.lower(): tool for name, tool in _BY_NAME.items()} | _PREFIXED
 
 
 def find(name: str) -> Tool:
     """The record of the program with this name, which is blank if the program is not known."""
-    name = files.OTHER_NAMES.get(name, name)
-    return Tool(
-        name,
-        interpreters.SHELLS.get(name),
-        name in _PROMPTS.split() or bool(interpreters.language_of(name)),
-        name in _REWRITERS.split(),
-        name in _FILTERS.split(),
-        name in ("tee", "curl", "wget"),
-        name in ("cp", "mv"),
-        _OWN_FOLDER.get(name),
-        "kubernetes" if name in _KUBE_CLIENTS.split() else None,
-    )
+    folded = name.lower().removesuffix(".exe")
+    if tool := _BY_NAME.get(name) or _IN_ANY_CASE.get(folded):
+        return tool
+    # An interpreter may have its version in its name: python3.12.
+    tool = _IN_ANY_CASE.get(folded.rstrip("0123456789."))
+    return tool if tool and tool.interpreter else Tool(name)
 
 
 def plain_name(name: str) -> str:
     """The name without the prefix that an installer gave it: "rm" for Homebrew's "grm"."""
-    return files.OTHER_NAMES.get(name, name)
+    return _PREFIXED[name].name if name in _PREFIXED else name
 
 
 def names_of(name: str) -> tuple[str, ...]:
     """Every name, in lower case, by which a rule that asks or denies meets this program."""
-    return (name.lower(),)
+    names = [name, name.lower().removesuffix(".exe"), *find(name).names]
+    return tuple(dict.fromkeys(map(str.lower, names)))
 
 
 class Call:
@@ -80,60 +50,78 @@ class Call:
     def __init__(
         self, name: str, args: Sequence[Arg], stdin: Stream | None = None, syntax: Syntax = "bash"
     ) -> None:
-        self.tool = find(name)
-        self.args, self.stdin, self._syntax = args, stdin, syntax
-        self._name = self.tool.name
+        tool = find(name)
+        self.tool = tool if tool.only_in in (None, syntax) else Tool(name)
+        self.name, self.args, self.stdin = name, args, stdin
+        self._route = route(self.tool, args)
+        self._record, self._rest = self._route.record, self._route.rest
+        self._launches: list[Launch] | None = None
+        self._forms: set[str] | None = None
 
     @property
     def changes(self) -> list[Change]:
-        found = files.changes(self._name, self.args)
-        return [change._replace(is_folder=self._name == "mkdir") for change in found]
+        if self._record.changes is None or self._changes_nothing:
+            return []
+        folder = self._folder
+        return [
+            c._replace(path=under(folder, c.path), sources=[under(folder, s) for s in c.sources])
+            if folder
+            else c
+            for c in self._record.changes(self._rest)
+        ]
 
     @property
     def launches(self) -> list[Launch]:
-        if self._syntax == "zsh" and self._name in launchers.ZSH_LAUNCHERS:
-            return [Launch(construct=launchers.ZSH_LAUNCHERS[self._name])]
-        return launchers.launches(self._name, self.args, self.stdin)
+        if self._launches is None:
+            self._launches = [self._placed(launch) for launch in self._launched()]
+        return self._launches
 
     @property
     def wraps(self) -> bool:
         """Whether the rest of its words are a command that it runs, as with sudo and env."""
-        return self._name in wrappers.WRAPPERS and any(launch.argv for launch in self.launches)
+        return bool(self.tool.wrapper) and any(launch.argv for launch in self.launches)
 
     @property
     def passes_on(self) -> bool:
         """Whether it wraps a command and adds nothing to what that may do. sudo does add."""
-        return self.wraps and self._name in wrappers.PLAIN
+        return self.wraps and not (self.tool.wrapper and self.tool.wrapper.privileged)
 
     @property
     def statements(self) -> list[tuple[str, str]]:
         """Each (language, statement) that it sends to a database."""
-        stdin = self.stdin and self.stdin.content.text
-        return databases.statements(self._name, self._texts, stdin)
+        client = self._record.client
+        if client is None or (self._route.path and self.is_dry_run):
+            return []
+        return client.statements(_texts(self._rest), self.stdin and self.stdin.content.text)
 
     def printed(self, temp: str) -> Stream | None:
         """What it prints, or None if that is not known. `temp` is the temporary folder."""
-        return output.printed(self._name, self.args, self.stdin, temp)
+        return self._record.prints(self._rest, self.stdin, temp) if self._record.prints else None
 
     @property
     def prints_work_tree(self) -> bool:
         """Whether it prints the top folder of the git work tree."""
-        return (self._name, *self._texts) == ("git", "rev-parse", "--show-toplevel")
+        wanted = self._record.prints_work_tree
+        return not self._route.leading and [wanted] == _texts(self._rest)
 
     @property
     def written_forms(self) -> set[str]:
         """Its arguments as written, and past the global options. `allow` rules see only these."""
-        return {" ".join(self._texts), " ".join(without_global_options(self._name, self._texts))}
+        past = without_global_options(self.tool, self.args)
+        return {" ".join(_texts(self.args)), " ".join(_texts(past))}
 
     @property
     def forms(self) -> set[str]:
-        """The written forms and the normal form, on which rules that ask or deny are tried."""
-        return self.written_forms
+        """The written forms and the normal ones, on which rules that ask or deny are tried."""
+        if self._forms is None:
+            self._forms = self.written_forms | normal_forms(self.tool, self.args)
+        return self._forms
 
     @property
     def is_dry_run(self) -> bool:
         """Whether it only prints its help or its plan."""
-        return is_dry_run(self._name, self._texts)
+        call = self.tool, self._route, self.args
+        return dry_runs.rehearses(*call) or dry_runs.asks_for_help(*call)
 
     @property
     def only_reads(self) -> bool:
@@ -141,13 +129,53 @@ class Call:
 
         Its redirections, its environment and what it launches are judged apart.
         """
-        return False
+        # A name that only looks like the tool's may be another program's: gdu, HEAD.
+        if self._record.reads is None or self.name not in self.tool.names:
+            return False
+        before_subcommand = Reads(self.tool.reading_options, operands=0)
+        return before_subcommand(self._route.leading) and self._record.reads(self._rest)
 
     @property
     def host(self) -> Arg | None:
         """The machine or container that it addresses, as written."""
+        if self._record.host:
+            return self._record.host(self._rest)
         return next((launch.host for launch in self.launches if launch.host), None)
 
     @property
-    def _texts(self) -> list[str]:
-        return [arg.text for arg in self.args]
+    def _changes_nothing(self) -> bool:
+        call = self.tool, self._route, self.args
+        # BSD's rm takes a later "--help" for a file, and removes the others.
+        shows_help = _texts(self.args[:1]) in (["--help"], ["--version"])
+        in_subcommand = bool(self._route.path) and dry_runs.asks_for_help(*call)
+        return shows_help or in_subcommand or dry_runs.rehearses(*call)
+
+    def _launched(self) -> list[Launch]:
+        record, args = self._record, self._rest
+        if record.wrapper:
+            return unwrapped(record.wrapper, args)
+        found = record.launches(args, self.stdin) if record.launches else []
+        if record.interpreter:
+            found += interpreted(record.name, record.interpreter, args, self.stdin, find)
+        return found or (run_by(record.runner, args, find) if record.runner else [])
+
+    def _placed(self, launch: Launch) -> Launch:
+        """In the folder that the tool's global options choose."""
+        if not self._route.leading:
+            return launch
+        is_elsewhere = launch.remote or self._global_options.has(self.tool.other_folders)
+        cwd = None if is_elsewhere else self._folder
+        return launch._replace(remote=is_elsewhere, cwd=launch.cwd or cwd)
+
+    @property
+    def _global_options(self) -> Options:
+        return Options(self._route.leading, self.tool.global_options or "")
+
+    @property
+    def _folder(self) -> Arg | None:
+        steps = self._global_options.values(self.tool.folder) if self.tool.folder else []
+        return reduce(under, steps) if steps else None
+
+
+def _texts(args: Sequence[Arg]) -> list[str]:
+    return [arg.text for arg in args]

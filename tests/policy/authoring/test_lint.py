@@ -108,6 +108,11 @@ def test_examples_are_run_on_both_sides_and_in_allow_rules():
         ]
 
 
+def test_an_allow_rules_examples_meet_it_as_written():
+    examples = "examples: {match: [podman ps], no_match: [podman-remote ps]}"
+    assert findings(f"allow: [{{command: podman, {examples}}}]") == []
+
+
 def test_an_example_that_an_allow_rule_lets_through():
     policy = confirm("command: tool, examples: {match: [tool -x]}")
     [finding] = findings(policy + "allow: [{pattern: ' -x'}]")

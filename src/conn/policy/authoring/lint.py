@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from conn.analysis.context import Context
+from conn.analysis.reading import analyse
 from conn.policy.authoring.dead_rules import why_dead
 from conn.policy.judge import judge
+from conn.policy.matching import by_rules
 from conn.policy.rules.model import Policy, Rule
 
 PLAIN_READS = """\
@@ -104,10 +106,13 @@ def failed_examples(rule: Rule) -> list[str]:
 
 def matches(rule: Rule, line: str) -> bool:
     """Whether the rule fires on the line when no other rule stands before it."""
-    if rule.verdict == "allow":
-        rule = rule._replace(verdict="confirm", label=rule.source)
     alone = Policy("", (rule,), {}, opaque="allow", isolate_dangerous=False, look_inside=True)
-    return _decides(rule, alone, line)
+    if rule.verdict != "allow":
+        return _decides(rule, alone, line)
+    readings = analyse(line, _nowhere(), reads_scripts=True).readings
+    return any(
+        by_rules(a, alone, reading.harms)[1] for reading in readings for a in reading.actions
+    )
 
 
 def _decides(rule: Rule, policy: Policy, line: str) -> bool:

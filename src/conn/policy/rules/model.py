@@ -87,16 +87,22 @@ class Policy:
                 self._for_any.append(rank)
         self._prefixes = tuple(self._by_prefix)
 
-    def rules_for(self, command: str | None) -> list[tuple[int, Rule]]:
+    def rules_for(self, command: str | None, *, is_alias: bool = False) -> list[tuple[int, Rule]]:
         """The rules that could match a command of this name, in order, each with its rank."""
-        ranks = self._for_any
+        ranks = set(self._for_any)
         if command is not None:
-            # An `allow` rule lifts only what it names: allowing awslocal must not allow aws.
-            others = (rank for name in registry.names_of(command) for rank in self._named(name))
-            stopping = [rank for rank in others if self.rules[rank].verdict != "allow"]
+            plain = registry.plain_name(command)
             # On macOS, `RM` runs rm.
-            ranks = sorted({*ranks, *self._named(command.lower()), *stopping})
-        return [(rank, self.rules[rank]) for rank in ranks]
+            ranks.update(self._named(command.lower()))
+            # The alias `grm` is likelier to be `git rm` than Homebrew's rm.
+            if plain == command or not is_alias:
+                ranks.update(self._named(plain.lower()))
+                # An `allow` rule lifts only what it names: podman-remote works on another machine.
+                names = registry.names_of(command)
+                others = [rank for name in names for rank in self._by_name.get(name, ())]
+                others += self._named(registry.find(command).name.lower())
+                ranks.update(rank for rank in others if self.rules[rank].verdict != "allow")
+        return [(rank, self.rules[rank]) for rank in sorted(ranks)]
 
     def _named(self, name: str) -> list[int]:
         prefixes = filter(name.startswith, self._prefixes)

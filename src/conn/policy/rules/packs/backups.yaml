@@ -1,7 +1,7 @@
 # Backups and snapshots: what is left when something else has gone wrong.
 
 confirm:
-  - command: [restic, rustic]
+  - command: restic
     args: '^(forget|prune|key remove)( |$)|^(rewrite|repair) .*--forget'
     label: delete backups
     advice: Add --dry-run to list the snapshots that would go.
@@ -27,7 +27,7 @@ confirm:
     examples:
       match: ['duplicity remove-older-than 1D --force s3://b', 'velero backup delete --all', 'tmutil deletelocalsnapshots /']
       no_match: ['tmutil listbackups', 'pgbackrest info', 'velero backup get']
-  - command: [restic, rustic, pgbackrest, timeshift, snapper, tmutil]
+  - command: [restic, pgbackrest, timeshift, snapper, tmutil]
     args: '^restore (.* )?(--delete|--delta|--force|(--target|-t)[ =](/|~|\.))( |$)|--delta .*restore|^(--restore|rollback|undochange)( |$)'
     label: restore over files
     advice: Restore into a new folder, and compare.

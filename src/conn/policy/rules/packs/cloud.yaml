@@ -156,7 +156,7 @@ confirm:
     examples: {match: ['az aks stop -g prod -n main'], no_match: ['az vm start -g prod -n web']}
 
   # Other object stores
-  - command: [s3cmd, s5cmd, mc, mcli, b2, swift]
+  - command: [s3cmd, s5cmd, mc, b2, swift]
     args: '^(rm|rb|del|delete(-\S+)?|(bucket|file) delete)( |$)|^(sync|mirror) (.* )?--(delete|remove)'
     label: delete stored objects
     advice: List the objects first, or rehearse with --dry-run.
@@ -190,23 +190,23 @@ confirm:
     label: delete on Heroku
     advice: Check the app's name, and capture a backup with heroku pg:backups:capture.
     examples: {match: ['heroku apps:destroy shop', 'heroku pg:backups:restore b1'], no_match: ['heroku pg:info']}
-  - command: [fly, flyctl]
+  - command: fly
     args: '^([a-z]+ ){0,2}(destroy|delete|remove|rm|unset|detach)( |$)|^scale count (\S+=)?0( |$)'
     label: delete on Fly.io
     advice: Check the app's name, and snapshot its volumes first.
     examples: {match: ['fly volumes destroy vol_1', 'flyctl apps destroy shop'], no_match: ['fly status']}
-  - command: [vercel, netlify, ntl, railway, render, dokku, kamal, cf, vapor, surge, fastly, koyeb, platform, upsun]
+  - command: [vercel, netlify, railway, render, dokku, kamal, cf, vapor, surge, fastly, koyeb, platform, upsun]
     args: '^([a-z-]+[ :])?(remove|rm|delete(-[a-z-]+)?|destroy|down|unset|teardown)( |$)'
     label: delete hosted site
     advice: Check the project and the environment first.
     examples: {match: ['vercel env rm API_KEY production', 'netlify sites:delete 1'], no_match: ['vercel ls']}
-  - command: [vercel, netlify, ntl]
-    args: '(^| )--prod( |$)|^(promote|rollback)( |$)'
+  - command: [vercel, netlify]
+    args: '(^| )(--prod|--target[ =]production)( |$)|^(promote|rollback)( |$)'
     unless: '^(build|ls|list|pull|logs)( |$)'
     label: deploy to production
     advice: Without --prod this makes a preview.
-    examples: {match: ['vercel --prod', 'netlify deploy --prod'], no_match: ['vercel build --prod']}
-  - command: [fly, flyctl, wrangler, firebase, kamal, eb, gcloud, railway]
+    examples: {match: ['vercel --prod', 'netlify deploy -p'], no_match: ['vercel build --prod']}
+  - command: [fly, wrangler, firebase, kamal, eb, gcloud, railway]
     args: '^((app|run|functions) )?(deploy|redeploy|rollback|up)( |$)'
     unless: '(^| )--(build-only|no-traffic|no-promote)( |$)'
     label: deploy live service
@@ -223,7 +223,7 @@ confirm:
     label: delete on Firebase
     advice: Check the project with firebase use, and export the data first.
     examples: {match: ['firebase firestore:delete --all-collections'], no_match: ['firebase projects:list']}
-  - command: [supabase, pscale, neonctl, neon, turso, atlas, mongocli, upstash, databricks, avn, ccloud, snow]
+  - command: [supabase, pscale, neonctl, turso, atlas, mongocli, upstash, databricks, avn, ccloud, snow]
     args: '^([a-zA-Z-]+ ){1,3}(delete|terminate|drop|destroy|rm|unset)( |$)|^stop .*--no-backup|^branch(es)? (reset|restore) '
     label: delete hosted database
     advice: Dump it first, and check the project.
@@ -236,7 +236,7 @@ confirm:
     examples: {match: ['sanity dataset delete production', 'eas channel:delete beta'], no_match: ['wp transient delete --all']}
 
   # Any API
-  - command: [curl, wget, http, https, xh]
+  - command: [curl, wget, http]
     args: '(^| )(-[a-zA-Z]*X ?|--(request|method)[ =])(?i:delete)( |$)|^(-\S+ )*DELETE '
     unless: '(^| |://)(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])([:/ ]|$)|DELETE :'
     label: HTTP DELETE

@@ -1,50 +1,50 @@
 # Docker, Podman and their kin, and local virtual machines.
 
 confirm:
-  - command: &docker [docker, podman, nerdctl, finch]
+  - command: docker
     args: '^volume (rm|remove|prune)( |$)|^system prune .*--volumes|^(container )?(rm|remove) (.* )?(-[a-z]*v[a-z]*|--volumes)( |$)'
     label: delete container volume
     advice: Volumes hold databases and uploads. List them with docker volume ls first.
     examples:
       match: ['docker volume prune -f', 'docker --context prod volume rm pgdata', 'docker rm -fv db']
       no_match: ['docker volume ls', 'docker volume inspect pgdata']
-  - command: [docker, podman, nerdctl, finch, docker-compose, podman-compose, sail]
+  - command: [docker, docker-compose, sail]
     args: '^(compose )?((down|rm) (.* )?(-[a-z]*v[a-z]*|--volumes?(=true)?)|up (.* )?(-d?Vd?|--renew-anon-volumes))( |$)'
     label: delete container volume
     advice: Without -v the containers go and their data stays.
     examples:
       match: ['docker compose -f prod.yml down --volumes', 'podman-compose down -v']
       no_match: ['docker compose down --remove-orphans', 'docker compose --dry-run down -v']
-  - command: *docker
+  - command: docker
     args: '^(system (prune|reset)|(container|pod|network) prune)( |$)|^image prune (.* )?(-f?af?|--all(=true)?)( |$)'
     label: prune containers or images
     advice: This reaches every project on the machine. Remove your own by name.
     examples:
       match: ['docker system prune', 'docker image prune -af', 'podman pod prune']
       no_match: ['docker image prune -f', 'docker builder prune -f', 'docker system df']
-  - command: [docker, podman, nerdctl, finch, crictl, buildah, ctr]
+  - command: [docker, crictl, buildah, ctr]
     args: '^((containers?|images?|pod|network) )?(rm|rmi|rmp|remove|delete|kill|stop) (.* )?(-f?af?( |$)|--(all|prune)( |$)|\$\(|`)'
     label: remove or stop many containers
     advice: This reaches every project on the machine. Name your own.
     examples:
       match: ['docker rm -f $(docker ps -aq)', 'podman rmi --all', 'docker kill $(docker ps -q)']
       no_match: ['docker stop web', 'docker rmi app:test']
-  - command: *docker
+  - command: docker
     args: '^((container|pod) )?(rm|remove) (.* )?(-[a-z]*f[a-z]*|--force)( |$)'
     label: remove running container
     advice: What it wrote outside its volumes is lost; docker stop keeps it.
     examples: {match: ['docker rm -f db'], no_match: ['docker rm old-job', 'docker run --rm app']}
-  - command: [docker, podman, nerdctl, finch, docker-compose, podman-compose]
+  - command: [docker, docker-compose]
     args: '^(compose )?down (.* )?--rmi[ =]all'
     label: prune containers or images
     advice: Without --rmi the images stay.
     examples: {match: ['docker compose down --rmi all'], no_match: ['docker compose down']}
-  - command: [docker, podman]
+  - command: docker
     args: '^((stack|service|secret|config|node) (rm|remove|down)|swarm leave)( |$)|^service (scale .*=0|update .*--replicas[ =]0)( |$)'
     label: remove swarm service
     advice: Check the target with docker context show first.
     examples: {match: ['docker stack rm shop', 'docker swarm leave -f'], no_match: ['docker stack ls']}
-  - command: *docker
+  - command: docker
     args: '^(container )?(run|create) (.* )?(--privileged|(-v|--volume)[ =]/:[^\s:]+(:(rw|[zZ]|r?shared|rslave)\S*)?)( |$)'
     label: privileged container
     advice: This is root on the host. Mount only the folder that is needed.
@@ -56,14 +56,14 @@ confirm:
     label: delete container volume
     advice: The project's database goes with it. Export that first.
     examples: {match: ['ddev delete -Oy'], no_match: ['ddev stop']}
-  - command: [podman, colima, limactl, multipass, lxc, incus, vagrant, orb, orbctl, rdctl, tart]
+  - command: [docker, colima, limactl, multipass, lxc, vagrant, orbctl, rdctl, tart]
     args: '^(machine (rm|reset)|delete|destroy|purge|factory-reset|rebuild|restore|(storage|storage volume|snapshot) (delete|restore))( |$)'
     label: delete virtual machine
     advice: Its disk goes with it. Stopping it keeps the disk.
     examples:
       match: ['vagrant destroy -f', 'podman machine rm', 'lxc delete web --force', 'colima delete']
       no_match: ['vagrant halt', 'lxc list']
-  - command: [virsh, VBoxManage, vboxmanage, qm, pct, wsl, wsl.exe, docker-machine, distrobox, govc, machinectl]
+  - command: [virsh, VBoxManage, qm, pct, wsl, wsl.exe, docker-machine, distrobox, govc, machinectl]
     args: '^(rm|remove|(vm\.)?destroy|undefine|vol-(delete|wipe)|pool-(delete|destroy)|snapshot-(delete|revert)|unregistervm|rollback|--unregister)( |$)'
     label: delete virtual machine
     advice: Its disk may go with it. A shutdown keeps the disk.

@@ -74,12 +74,12 @@ confirm:
     label: drop database
     advice: Dump it first, and check which server this is.
     examples: {match: ['dropdb -h db1 shop'], no_match: ['dropdb --help', 'createdb shop']}
-  - command: [edgedb, gel]
+  - command: gel
     args: '^(branch|database|instance) (wipe|drop|destroy)( |$)'
     label: drop database
     advice: Dump it first.
     examples: {match: ['gel branch wipe main'], no_match: ['gel branch list']}
-  - command: [mysqladmin, mariadb-admin]
+  - command: mysqladmin
     args: '(^| )drop( |$)'
     label: drop database
     advice: Dump it first, and check which server this is.
@@ -88,7 +88,7 @@ confirm:
     label: drop database object
     advice: Check what the role owns first.
     examples: {match: ['dropuser app'], no_match: ['createuser app']}
-  - command: [mysqladmin, mariadb-admin, pg_ctl, pg_ctlcluster, nodetool]
+  - command: [mysqladmin, pg_ctl, pg_ctlcluster, nodetool]
     args: '(^| )(shutdown|stop|kill|decommission|removenode|assassinate|drain)( |$)'
     label: disrupt database server
     advice: Check who is connected, and which server this is.
@@ -136,7 +136,7 @@ confirm:
     examples: {match: ['mongosh --eval "db.a.deleteMany({b: 1})"'], no_match: ['mongosh --eval "db.a.find()"']}
 
   # Search and queues
-  - command: [curl, http, https, xh]
+  - command: [curl, http]
     args: '/_delete_by_query|(?i:delete)\b.*:(9200|5984|6333|7700|8983)/|:(9200|5984|6333|7700|8983)/.*(X ?|request )DELETE\b'
     unless: '/_search'
     label: delete index or collection
@@ -169,7 +169,7 @@ confirm:
     label: reset database
     advice: Check which database the environment names; db:migrate keeps the data.
     examples: {match: ['bundle exec rails db:schema:load'], no_match: ['rails db:migrate', 'rake -T db:drop', 'RAILS_ENV=test rails db:reset']}
-  - command: [manage.py, django-admin, django]
+  - command: manage.py
     args: '^(flush|reset_db|reset_schema|drop_test_database)( |$)|^migrate (.* )?zero( |$)'
     label: reset database
     advice: Check which database the settings name, and run dumpdata first.
@@ -181,7 +181,7 @@ confirm:
     examples:
       match: ['npx prisma db push --force-reset', 'supabase db reset --linked', 'yarn prisma migrate reset']
       no_match: ['npx prisma migrate dev', 'npx prisma generate']
-  - command: [artisan, console, symfony, ace, sequelize, sequelize-cli, typeorm, 'typeorm-ts-node-*', mikro-orm, mix, drush, doctrine, payload]
+  - command: [artisan, console, symfony, ace, sequelize, typeorm, 'typeorm-ts-node-*', mikro-orm, mix, drush, doctrine, payload]
     args: |-
       (?x) (^|\s) ( migrat(e|ion):(fresh|refresh|reset) | db:(wipe|drop|truncate|migrate:undo:all|seed:undo:all)
       | schema:(drop|fresh) | (doctrine|orm):(database|schema|schema-tool):drop | d:[ds]:d
@@ -198,7 +198,7 @@ confirm:
     label: reset database
     advice: Check which database the configuration names, and dump it first.
     examples: {match: ['dotnet ef database drop -f', 'sqlx database reset -y'], no_match: ['dotnet clean', 'sqlx migrate run']}
-  - command: [flyway, mvn, mvnw, gradle, gradlew]
+  - command: [flyway, mvn, gradle]
     args: '(^| |:)(flyway:clean|flywayClean|liquibase:dropAll|dropAll)( |$)'
     label: reset database
     advice: Check which database the configuration names, and dump it first.
@@ -208,13 +208,13 @@ confirm:
     label: reset database
     advice: Check which database the configuration names, and dump it first.
     examples: {match: ['flyway -url=jdbc:h2:shop clean'], no_match: ['flyway info']}
-  - command: [make, gmake, just, task, npm, pnpm, yarn, bun, composer]
+  - command: [make, just, task, npm, pnpm, yarn, bun, composer]
     args: '(^| )((db|database|prisma|migrate)[:_-](reset|drop|wipe|nuke|fresh)|(reset|drop|wipe)[:_-]?(db|database))( |$)'
     unless: '^(test|t|i|install|add|remove|uninstall|view|info|ls|list|why|search|help) '
     label: reset database
     advice: Read the script first, and check which database it names.
     examples: {match: ['npm run db:reset', 'make drop-db'], no_match: ['npm run db:migrate']}
-  - command: [rails, rake, artisan, ace, alembic, flask, knex, sequelize, sequelize-cli, typeorm, 'typeorm-ts-node-*', mikro-orm, mix, console, medusa]
+  - command: [rails, rake, artisan, ace, alembic, flask, knex, sequelize, typeorm, 'typeorm-ts-node-*', mikro-orm, mix, console, medusa]
     args: '(^| )(db:rollback|db:migrate:(down|redo|undo)|migrat(e|ion):(rollback|revert|down)|downgrade|ecto\.rollback|migrations:migrate (first|prev|0))( |$)|^db:migrate VERSION=0$'
     unless: '^(help|revision|test|generate|make:\S+) '
     label: roll back migration
@@ -228,7 +228,7 @@ confirm:
     label: roll back migration
     advice: Going down drops the tables and columns that the migration added.
     examples: {match: ['migrate -path db -database "$URL" down -all'], no_match: ['goose status']}
-  - command: [rails, manage.py, django-admin, artisan]
+  - command: [rails, manage.py, artisan]
     args: '^(runner|r|shell|shell_plus|tinker) .*(\.(delete_all|destroy_all|update_all)\b|(\.|::|->)(delete|truncate)\()'
     label: delete rows
     advice: Count the records with the same query first.

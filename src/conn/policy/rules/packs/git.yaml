@@ -4,7 +4,7 @@
 confirm:
   # The work tree
   - command: git
-    args: '^reset (.* )?--ha(rd?)?( |$)'
+    args: '^reset (.* )?--hard( |$)'
     label: hard reset
     advice: git stash keeps the changes; git reset --keep stops rather than lose them.
     examples:
@@ -19,7 +19,6 @@ confirm:
       no_match: ['git checkout main', 'git restore --staged .', 'git rm --cached -r src']
   - command: git
     args: '^clean( |$)'
-    unless: '^clean( [^ ]+)*? (-[dfxXq]*n[a-zA-Z]*|--dry-run)( |$)'
     label: delete untracked files
     advice: List them first with git clean -n; git stash -u keeps them.
     examples: {match: ['git clean -fdx', 'git clean -f -enode_modules'], no_match: ['git clean -xdn']}
@@ -38,7 +37,7 @@ confirm:
 
   # Local history
   - command: git
-    args: '^branch (.* )?(-[a-z]*D[a-z]*|-df|-fd|(-d|--delete) (.* )?(-f|--force)|(-f|--force) (.* )?(-d|--delete))( |$)'
+    args: '^branch (.* )?(-[a-z]*D[a-z]*|-df|-fd|(-[qr]*d[qr]*|--delete) (.* )?(-q?fq?|--force)|(-q?fq?|--force) (.* )?(-[qr]*d[qr]*|--delete))( |$)'
     label: delete unmerged branch
     advice: git branch -d deletes it only if it is merged.
     examples:
@@ -46,7 +45,6 @@ confirm:
       no_match: ['git branch -d merged', 'git branch -M main']
   - command: git
     args: '^reflog (expire|delete|drop)( |$)|^gc (.* )?--prune=(now|all)|^prune( |$)|^lfs prune .*(-f|--force)|^update-ref (.* )?-d( |$)'
-    unless: ' (-n|--dry-run)( |$)'
     label: destroy git recovery data
     advice: This is what brings lost commits back. A plain git gc keeps it.
     examples:
@@ -54,12 +52,12 @@ confirm:
       no_match: ['git gc', 'git reflog -5', 'git remote prune origin']
   - command: git
     args: '^(filter-branch|filter-repo|lfs migrate (import|export))( |$)'
-    unless: ' --(analyze|dry-run)( |$)'
+    unless: ' --analyze( |$)'
     label: rewrite all history
     advice: Do it in a fresh clone.
     examples: {match: ['git filter-repo --path a --invert-paths'], no_match: ['git filter-repo --analyze']}
   - command: [git-filter-repo, bfg]
-    unless: '(^| )--(analyze|dry-run)( |$)'
+    unless: '(^| )--analyze( |$)'
     label: rewrite all history
     advice: Do it in a fresh clone.
     examples: {match: ['bfg --delete-files id_rsa'], no_match: ['git-filter-repo --analyze']}
@@ -67,7 +65,6 @@ confirm:
   # The remote
   - command: git
     args: '^push (.* )?(-[a-z]*f[a-z]*|--force(-with-lease(=\S*)?)?|--mirror|\+\S+)( |$)'
-    unless: &rehearsed '^push (.* )?(-[fuvqd]*n[fuvqd]*|--dry-run)( |$)'
     label: force push
     advice: Pushing to a new branch replaces nobody's commits.
     examples:
@@ -75,17 +72,15 @@ confirm:
       no_match: ['git push --follow-tags', 'git push origin fix-f', 'git push -nf']
   - command: git
     args: '^push (.* )?(-[fuvq]*d[fuvq]*|--delete|--prune|:\S+)( |$)'
-    unless: *rehearsed
     label: delete remote branch or tag
     advice: Check that it is merged, and that nobody else works on it.
     examples:
-      match: ['git push origin :release', 'git push -d origin v1.0']
+      match: ['git push origin :release', 'git push --del origin release', 'git push -d origin v1.0']
       no_match: ['git push origin HEAD:review', 'git push --dry-run --delete origin old']
 
   # Other version control systems
   - command: [hg, svn, jj, sl, p4, dvc]
     args: '^(revert|purge|strip|obliterate|gc|destroy)( |$)|^(up|update|co|checkout) (.* )?(-C|--clean)( |$)|^cleanup .*--remove-'
-    unless: ' (-n|--dry-run|--dry|-p|--print)( |$)'
     label: discard work in version control
     advice: Look at the status and the diff first.
     examples: {match: ['hg purge', 'svn revert -R .'], no_match: ['hg status', 'svn update']}

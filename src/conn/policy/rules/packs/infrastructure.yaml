@@ -1,14 +1,14 @@
 # Infrastructure as code, and the services that hold its state and secrets.
 
 confirm:
-  - command: &terraform [terraform, tf, tofu, terragrunt]
-    args: '^((run-all|run|stack run)( -\S+)* )?(destroy(-all)?( |$)|apply (.* )?(--?destroy(=true)?( |$)|destroy\S*$))'
+  - command: &terraform [terraform, terragrunt]
+    args: '^((run-all|run|stack run)( -\S+)* )?(destroy(-all)?( |$)|apply (.* )?(--?destroy(=(1|[tT]\S*))?( |$)|destroy\S*$))'
     label: destroy infrastructure
     advice: Show what would go with terraform plan -destroy first.
     examples:
       match: ['tofu -chdir=prod destroy', 'terraform apply -destroy', 'terragrunt run --all -- destroy']
       no_match: ['terraform plan -destroy', 'terraform destroy -help']
-  - command: [pulumi, cdk, aws-cdk, cdktf, sam, serverless, sls, sst, azd, copilot, amplify, ampx, terramate, terraspace, atmos, chalice, zappa, eb, juju, bosh, nixops]
+  - command: [pulumi, cdk, cdktf, sam, serverless, sst, azd, copilot, amplify, ampx, terramate, terraspace, atmos, chalice, zappa, eb, juju, bosh, nixops]
     args: '^(([a-z]+ )?(destroy|down|delete)(-[a-z]+)?|dn|remove(-application|-unit|-machine)?|env remove|undeploy|terminate|kill-controller)( |$)'
     unless: '^(config|plugin|logs?|state) '
     label: destroy infrastructure
@@ -21,7 +21,7 @@ confirm:
     label: apply infrastructure changes
     advice: Save a plan with terraform plan -out FILE, show it, and apply that file.
     examples: {match: ['terraform apply -auto-approve'], no_match: ['terraform plan -out apply.tfplan']}
-  - command: [pulumi, cdk, cdktf, sam, serverless, sls, sst, azd]
+  - command: [pulumi, cdk, cdktf, sam, serverless, sst, azd]
     args: '^(up|update|deploy|provision|rollback)( |$)'
     unless: '^deploy list'
     label: apply infrastructure changes
@@ -53,18 +53,26 @@ confirm:
     examples:
       match: ['ansible-playbook -i prod site.yml']
       no_match: ['ansible-playbook site.yml --check', 'ansible-playbook --syntax-check site.yml']
-  - command: [make, gmake, just, task, npm, pnpm, yarn, bun]
+  - command: [make, just, task]
+    args: '^(\S+[:_-])?(destroy|teardown|nuke)([:_-]\S+)?$'
+    unless: '^((test|plan)[:_-]\S*|\S*[:_-]plan)$'
+    label: run teardown script
+    advice: Read the script first, and say what it removes.
+    examples:
+      match: ['make destroy', 'make -C infra ENV=prod destroy', 'make test-unit destroy']
+      no_match: ['make -n destroy', 'make clean', 'make -C destroy test', 'make -j4 test-destroy']
+  - command: [npm, pnpm, yarn, bun]
     args: '^(run )?((\S+[:_-])?(destroy|teardown|nuke)([:_-]\S+)?)( |$)'
     unless: '^(run )?(test|plan)[:_-]|[:_-]plan( |$)'
     label: run teardown script
     advice: Read the script first, and say what it removes.
-    examples: {match: ['make destroy', 'npm run infra:destroy'], no_match: ['make -n destroy', 'make clean']}
-  - command: [make, gmake, just, task, npm, pnpm, yarn, bun, cap, mina, dep]
+    examples: {match: ['npm run infra:destroy', 'npm run-script destroy'], no_match: ['npm run test:teardown']}
+  - command: [make, just, task, npm, pnpm, yarn, bun, cap, mina, dep]
     args: '^(run )?((deploy|release)([:_-]| (\S+=)?)prod(uction)?|prod(uction)?[:_ -]deploy\S*)( |$)'
     label: deploy to production
     advice: Read the script first, and say what goes live.
     examples: {match: ['npm run deploy:prod', 'cap production deploy'], no_match: ['npm run build:prod']}
-  - command: [vault, bao]
+  - command: vault
     args: '^(delete|kv (delete|destroy|metadata delete)|(secrets|auth|audit) disable|(policy|namespace) delete|(lease|token) revoke|operator (seal|rekey|raft (remove-peer|snapshot restore)))( |$)'
     label: delete or seal in Vault
     advice: Check VAULT_ADDR and the path first; destroyed versions do not come back.

@@ -1,64 +1,64 @@
 # Kubernetes clusters and what deploys to them.
 
 confirm:
-  - command: &kubectl [kubectl, k, oc, kubecolor, microk8s.kubectl]
+  - command: kubectl
     args: '^delete (.* )?(ns|namespaces?|projects?)([ /,]|$)'
     label: delete Kubernetes namespace
     advice: Everything in it goes too. List that with kubectl get all,pvc -n NAME first.
     examples: {match: ['kubectl --context prod delete ns shop'], no_match: ['kubectl get ns']}
-  - command: *kubectl
+  - command: kubectl
     args: '^delete (.*[ ,])?(pvc?|persistentvolume(claim)?s?|volumesnapshots?)([ /,]|$)'
     label: delete Kubernetes volume
     advice: The data goes with it unless the reclaim policy is Retain.
     examples: {match: ['kubectl delete pvc/data-0', 'oc delete all,pvc --all'], no_match: ['kubectl get pvc']}
-  - command: *kubectl
+  - command: kubectl
     args: '^delete (.*[ ,])?(crds?|customresourcedefinitions?|no|nodes?|all|--all|-A|--all-namespaces)([ /,.=]|$)'
     label: delete across Kubernetes cluster
     advice: This reaches more than one application. Add --dry-run=server to list what would go.
     examples: {match: ['kubectl delete crd certificates', 'kubectl delete pods --all'], no_match: ['kubectl delete job all-hands']}
-  - command: *kubectl
+  - command: kubectl
     args: '^delete (po|pods?)[ /]'
     unless: ' [a-z.]+/\S+ [a-z.]+/\S+( |$)'
     label: delete Kubernetes pod
     advice: For a restart, kubectl rollout restart keeps the service up.
     examples: {match: ['kubectl delete pod api-0 -n shop'], no_match: ['kubectl delete pod/api-0 deploy/api']}
-  - command: *kubectl
+  - command: kubectl
     args: '^delete( |$)|^apply (.* )?--(prune|force)(=true)?( |$)|^replace (.* )?--force(=true)?( |$)'
     label: delete Kubernetes resource
     advice: Add --dry-run=server to list what would go.
     examples:
       match: ['kubectl delete -k overlays/prod', 'kubectl apply --prune --all -f .', 'kubectl delete deploy api --dry-run=none']
       no_match: ['kubectl delete deploy api --dry-run=client', 'kubectl auth can-i delete pods', 'kubectl apply -f app.yaml']
-  - command: *kubectl
+  - command: kubectl
     args: '^scale (.* )?--replicas[ =]0( |$)|^patch .*"?replicas"?: ?0\b'
     label: scale to zero
     advice: This takes the service down. Note its replica count first.
     examples: {match: ['kubectl scale sts db --replicas 0'], no_match: ['kubectl scale deploy api --replicas=3']}
-  - command: *kubectl
+  - command: kubectl
     args: '^(adm )?(drain|cordon)( |$)|^(adm )?taint .*:NoExecute( |$)'
     label: drain Kubernetes node
     advice: Check that the other nodes have room for its pods.
     examples: {match: ['kubectl drain node-3 --ignore-daemonsets'], no_match: ['kubectl uncordon node-3']}
-  - command: *kubectl
+  - command: kubectl
     args: '^patch .*finalizers'
     label: remove Kubernetes finalizers
     advice: Find out why the finalizer waits; removing it skips its clean-up.
     examples:
       match: ['kubectl patch pv a -p ''{"metadata":{"finalizers":null}}''']
       no_match: ['kubectl get pv a -o jsonpath={.metadata.finalizers}']
-  - command: *kubectl
+  - command: kubectl
     args: '^config (delete-(context|cluster|user)|unset (users|clusters|contexts))'
     label: delete kubeconfig entry
     advice: Copy the kubeconfig first; its credentials may be the only ones.
     examples: {match: ['kubectl config delete-user admin'], no_match: ['kubectl config get-contexts']}
-  - command: [helm, helm3, helmfile]
+  - command: [helm, helmfile]
     args: '^(uninstall|delete|del|un|destroy)( |$)'
     label: uninstall Helm release
     advice: Save its values with helm get values first.
     examples:
       match: ['helm -n shop uninstall api', 'helmfile -e prod destroy']
       no_match: ['helm uninstall api --dry-run', 'helm repo remove old', 'helm plugin uninstall diff']
-  - command: [kubectl, k, oc, kubecolor, helm, helm3, helmfile]
+  - command: [kubectl, helm, helmfile]
     args: '^(apply|replace|patch|edit|scale|set|rollout (undo|restart|pause)|upgrade|install|rollback|sync)( |$)'
     pattern: '\s(-[ne]|--(namespace|environment|(kube-)?context|kubeconfig))[ =]?(\S*[^a-z\s])?prod(uction)?([^a-z]|$)'
     unless: '^apply view-last-applied|(^| )--local( |$)'

@@ -2,7 +2,7 @@
 
 confirm:
   # Forges
-  - command: [gh, glab, tea, hub, hf, huggingface-cli]
+  - command: [gh, glab, tea, hub, hf]
     args: '^(repos?|repo-files) (delete|archive|transfer|rename)( |$)|^delete |^api (-X ?|--method[ =])(?i:delete) /?repos/[^/]+/[^/]+$|^api /?repos/[^/ ]+/[^/ ]+ (-X ?|--method[ =])(?i:delete)'
     label: delete or move repository
     advice: Check the owner and the name; its issues and releases go with it.
@@ -67,32 +67,37 @@ confirm:
       no_match: ['npm publish --dry-run', 'npm pack', 'npm view publish']
   - command: [twine, setup.py, maturin, gem, nuget, dotnet, helm, pod, mix, cabal, stack, conan, anaconda, luarocks, choco, cargo]
     args: '^(upload|(nuget |trunk |cm-)?push|hex\.publish|(b|s)dist\S* .*upload|release .*(--execute|-x))( |$)'
-    unless: 'testpypi|test\.pypi|--dry-run'
+    unless: 'testpypi|test\.pypi'
     label: publish package
     advice: A version cannot be published twice. Check the built files first.
     examples:
       match: ['python -m twine upload dist/*', 'gem push a-1.gem', 'dotnet nuget push a.nupkg']
       no_match: ['twine check dist/*', 'gem build a.gemspec']
-  - command: [mvn, mvnw, gradle, gradlew, sbt, lein, rake]
+  - command: [mvn, gradle, sbt, lein, rake]
     # After -P, -pl, -x and --task the word is a profile, a module or a task that is not run.
     args: '(^|(^| )([^-\s]\S*|-[^Ppx\s-]\S*|-P\S+|--([^t]|t[^a])\S*) )(deploy(:\S+)?|release(:perform)?|(\S*:)?publish([A-Z]\S*)?)( |$)'
-    unless: 'ToMavenLocal|publishLocal|publishM2|(^| )(-m|--dry-run|--tasks)( |$)|^-T [^\d]'
+    unless: 'ToMavenLocal|publishLocal|publishM2|(^| )--tasks( |$)|^-T [^\d]'
     label: publish package
     advice: A version cannot be published twice. Install it locally first.
     examples:
       match: ['mvn -B clean deploy', './gradlew :lib:publish', 'bundle exec rake release']
       no_match: ['./gradlew publishToMavenLocal', 'mvn -P release package']
-  - command: [semantic-release, release-it, np, goreleaser]
-    unless: '(^| )(--(snapshot|noop|preview|print|skip[ =]\S*publish\S*)|-d|check|build|init|healthcheck)( |$)'
+  - command: [semantic-release, release-it, np]
+    unless: '^(-\S+ )*--noop( |$)|^version (.* )?--print( |$)'
     label: publish package
-    advice: Rehearse with --dry-run or --snapshot first.
-    examples: {match: ['npx semantic-release'], no_match: ['goreleaser release --snapshot']}
+    advice: Rehearse with --dry-run first.
+    examples: {match: ['npx semantic-release', 'np -d'], no_match: ['release-it --dry-run']}
+  - command: goreleaser
+    unless: '(^| )(--(snapshot|skip[ =]\S*publish\S*)|check|build|init|healthcheck)( |$)'
+    label: publish package
+    advice: Rehearse with --snapshot first.
+    examples: {match: ['goreleaser release'], no_match: ['goreleaser release --snapshot']}
   - command: [npm, pnpm, yarn, cargo, gem, dotnet, nuget, pod, vsce, mix]
     args: '^(unpublish|delete-publisher|deprecate|yank|(nuget |trunk )?delete|trunk deprecate|hex\.retire|(npm )?(dist-tags?|tag|owner) (add|set|rm|remove)|owner .*(--remove|-r)|access (set|public|restricted|revoke))( |$)'
     label: withdraw or retag package
     advice: Builds that depend on it change or break. Publishing a new version is safer.
     examples: {match: ['cargo yank --version 1.0.1', 'npm dist-tag add a@2 latest'], no_match: ['npm dist-tag ls']}
-  - command: [docker, podman, nerdctl, finch, buildah, docker-compose, oras, crane]
+  - command: [docker, buildah, docker-compose, oras, crane]
     args: '^((image|manifest|compose) )?push( |$)|^(buildx )?(build|bake) (.* )?--push( |$)'
     unless: '(^| )(localhost|127\.0\.0\.1):'
     label: push image

@@ -10,14 +10,14 @@ deny:
 
 confirm:
   # Privilege
-  - command: [sudo, sudo-rs, sudo.ws, dzdo]
+  - command: sudo
     unless: '^(-[nS] )*(-[kKV]|-[nS]?ll?( .*)?|--list( .*)?|--reset-timestamp|-nv|-n (-v|true))$'
     label: privilege escalation
     advice: Try it without root first, or say why root is needed.
     examples:
       match: ['sudo make install', 'sudo ls -l']
       no_match: ['sudo -l', 'sudo -k', 'sudo -n true', 'man sudo']
-  - command: [sudoedit, doas, su, pkexec, run0, runuser, gosu, su-exec, pfexec, ksu]
+  - command: [sudoedit, doas, su, pkexec, run0, runuser, gosu, pfexec, ksu]
     label: privilege escalation
     advice: Try it without root first, or say why root is needed.
     examples: {match: ['su -l app', 'doas vi /etc/hosts'], no_match: ['su --help']}
@@ -121,11 +121,16 @@ confirm:
     label: delete Btrfs data
     advice: List the subvolumes first, and name only the one that should go.
     examples: {match: ['btrfs sub del /mnt/@home'], no_match: ['btrfs subvolume list /mnt']}
-  - command: [fsck, 'fsck.*', e2fsck, xfs_repair, resize2fs, ntfsfix]
-    unless: '(^| )-[a-z]*[nNP][a-z]*( |$)'
+  - command: [fsck, 'fsck.*', e2fsck, xfs_repair, ntfsfix]
+    unless: '(^| )-[a-z]*[nN][a-z]*( |$)'
     label: repair file system
     advice: Check without repairing first, with -n.
     examples: {match: ['xfs_repair -L /dev/sdc1'], no_match: ['e2fsck -fn /dev/sdc1']}
+  - command: resize2fs
+    unless: '(^| )-P( |$)'
+    label: repair file system
+    advice: See the smallest possible size first, with -P.
+    examples: {match: ['resize2fs /dev/sdc1 5G'], no_match: ['resize2fs -P /dev/sdc1']}
   - command: [tune2fs, xfs_admin, btrfstune, debugfs]
     args: '(^| )-[OUIuw]( |$)'
     label: repair file system
@@ -183,7 +188,7 @@ confirm:
     label: stop service
     advice: Check what depends on the service first.
     examples: {match: ['/etc/init.d/networking stop'], no_match: ['/etc/init.d/nginx status']}
-  - command: [brew, snap, pm2, nginx, apachectl, apache2ctl]
+  - command: [brew, snap, pm2, nginx, apachectl]
     args: '^(services (stop|kill)|stop|graceful-stop|disable|delete|del|kill|-s (stop|quit)|-k stop)( |$)'
     label: stop service
     advice: Check what depends on the service first.
@@ -244,7 +249,7 @@ confirm:
     label: change account
     advice: This can lock someone out; keep a second login open.
     examples: {match: ['chage -E 0 build'], no_match: ['chage -l build']}
-  - command: [gpg, gpg2, security, pass, gopass, op, bw, lpass, ykman, doppler, infisical]
+  - command: [gpg, security, pass, gopass, op, bw, lpass, ykman, doppler, infisical]
     args: '(^| )--delete-secret|^(delete-\S+|rm|remove|delete|(item|vault|document|secrets|projects|configs) (delete|rm|remove)|\S+ reset)( |$)'
     label: delete key or password
     advice: Export a copy first; a secret cannot be made again.
@@ -260,7 +265,7 @@ confirm:
     examples:
       match: ['iptables -F', 'ip6tables -A INPUT -j DROP']
       no_match: ['iptables -t nat -nvL', 'iptables -S']
-  - command: [iptables-restore, ip6tables-restore]
+  - command: iptables-restore
     label: change firewall
     advice: Try the file with --test first.
     examples: {match: ['iptables-restore rules.v4'], no_match: ['iptables-restore --test rules.v4']}
@@ -326,7 +331,7 @@ confirm:
     examples: {match: ['tmux kill-server'], no_match: ['tmux -L test kill-server']}
 
   # System packages
-  - command: [apt, apt-get, aptitude, nala, dnf, dnf5, yum, microdnf, zypper, apk, brew, port, snap, flatpak, pkg]
+  - command: [apt, nala, dnf, zypper, apk, brew, port, snap, flatpak, pkg]
     args: '^(remove|purge|auto-?remove|autopurge|erase|rm|del|delete|uninstall|group ?remove)( |$)|^install (.* )?\w\S*\w-( |$)'
     label: remove system package
     advice: See what else would go first, with the tool's dry run (apt-get -s).
@@ -338,7 +343,7 @@ confirm:
     label: remove system package
     advice: See what depends on the package first.
     examples: {match: ['rpm -e --nodeps glibc', 'pacman -Rns vim'], no_match: ['dpkg -l', 'pacman -Qi vim']}
-  - command: [conda, mamba, micromamba]
+  - command: conda
     args: '^env remove( |$)|^(remove|uninstall) (.* )?--all( |$)'
     label: remove conda environment
     advice: Save it first with conda env export.

@@ -11,10 +11,10 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
-from conn.tools import sql
 from conn.tools.arguments import UNTOLD
-from conn.tools.python_edits import edits
-from conn.tools.python_paths import JOINERS, Paths, argument, unpacks
+from conn.tools.languages import sql
+from conn.tools.languages.python_edits import edits
+from conn.tools.languages.python_paths import JOINERS, Paths, argument, unpacks
 
 DELETES = "deletes files"
 DELETES_DATA = "deletes data"

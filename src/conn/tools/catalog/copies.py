@@ -1,11 +1,13 @@
 """Tools that copy, move, link and pack files."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 
 from conn.tools.arguments import UNKNOWN, Arg, Options, joined, literal, under
 from conn.tools.change import Change, Effect
+from conn.tools.tool import Tool
 
 _TARGET = "-t= --target-directory= -S= --suffix= --recursive --no-clobber --force"
 _KEEPS = "-n --no-clobber -b --backup"
@@ -16,6 +18,10 @@ _RSYNC = """-e= --rsh= -f= --filter= --exclude= --include= --exclude-from= --inc
 _TAR = """-f= --file= -C= --directory= -T= --files-from= -X= --exclude= --exclude-from= -I= -b=
     --transform= --strip-components= --owner= --group= --mode= --remove-files"""
 _REMOTE = r"[^/:]+:"
+_HOST = r"(?:\w+://([^/]+)|((?:[^/:@]+@)?(?:\[[^]/]+\]|[^/:]+)):)"
+# The letters that may share a word with rsync's -n.
+_RSYNC_LETTERS = " ".join(f"-{letter}" for letter in "aAbcCdDEghHiJkKlLmoOpPqrRStuvWxXz")
+_SCP = "-c= -D= -F= -i= -J= -l= -o= -P= -S= -X="
 
 
 def _ends(options: Options) -> tuple[Sequence[Arg], Arg | None]:
@@ -89,7 +95,7 @@ def _source(path: Arg) -> Arg:
 
 def _rsync(args: Sequence[Arg]) -> list[Change]:
     options = Options(args, _RSYNC)
-    if len(options.operands) < 2 or options.has("-n --dry-run --list-only"):
+    if len(options.operands) < 2:
         return []
     sources = [_source(word) for word in options.operands[:-1]]
     destination, remote = _located(options.operands[-1])
@@ -106,7 +112,7 @@ def _rsync(args: Sequence[Arg]) -> list[Change]:
 
 
 def _scp(args: Sequence[Arg]) -> list[Change]:
-    words = Options(args, "-c= -D= -F= -i= -J= -l= -o= -P= -S= -X=").operands
+    words = Options(args, _SCP).operands
     if len(words) < 2:
         return []
     destination, remote = _located(words[-1])
@@ -114,22 +120,22 @@ def _scp(args: Sequence[Arg]) -> list[Change]:
     return [Change("write" if remote else "overwrite", destination, sources=sources, remote=remote)]
 
 
-def _fetch(args: Sequence[Arg]) -> list[Change]:
+def fetch(args: Sequence[Arg]) -> list[Change]:
     """`docker cp web:/a b`, `aws s3 cp s3://a b`: a copy from somewhere else to here."""
-    words = [arg.value for arg in args]
-    if "cp" not in words[:6] or "--dryrun" in words or "-n" in words[words.index("cp") :]:
-        return []
     return [
         Change("overwrite", there, sources=[_source(here)])
-        for here, there in pairwise(args[words.index("cp") :])
+        for here, there in pairwise(args)
         if re.match(_REMOTE, here.value) and not re.match(r"-|.*:", there.value)
     ]
 
 
-def _container_tool(args: Sequence[Arg]) -> list[Change]:
-    saves = any(arg.value in ("save", "export") for arg in args[:2])
-    archives = Options(args, "-o= --output=").values("-o --output") if saves else []
-    return [Change("overwrite", path) for path in archives] or _fetch(args)
+def far_end(listed: str, args: Sequence[Arg]) -> Arg | None:
+    """The host of the destination, or else that of a source."""
+    for path in reversed(Options(args, listed).operands):
+        if found := re.match(_HOST, path.text):
+            host = found[1] or found[2]
+            return Arg(host if path.value.startswith(found[0]) else UNKNOWN, host, path.written)
+    return None
 
 
 def _tar(args: Sequence[Arg]) -> list[Change]:
@@ -184,18 +190,22 @@ def _unpacked(archive: Arg | None, levels: int, folder: Arg | None, insists: boo
     return [Change(effect, folder or literal("."), archive=(archive or literal(UNKNOWN), levels))]
 
 
-TOOLS: dict[str, Callable[[Sequence[Arg]], list[Change]]] = {
-    "cp": _copy,
-    "ditto": _copy,
-    "install": _install,
-    "mv": move,
-    "ln": _link,
-    "rsync": _rsync,
-    "scp": _scp,
-    **dict.fromkeys(["docker", "podman"], _container_tool),
-    **dict.fromkeys(["kubectl", "aws", "gsutil", "gcloud"], _fetch),
-    "tar": _tar,
-    "bsdtar": _tar,
-    "zip": _zip,
-    "unzip": _unzip,
-}
+TOOLS = [
+    Tool("cp", gnu=True, options="-h", changes=_copy, copies=True),
+    Tool("mv", gnu=True, changes=move, copies=True),
+    Tool("ln", gnu=True, options="-h", changes=_link),
+    Tool("install", gnu=True, changes=_install),
+    Tool("ditto", changes=_copy),
+    Tool(
+        "rsync",
+        "openrsync",
+        options=f"{_RSYNC} {_RSYNC_LETTERS}",
+        dry_run="-n --dry-run --list-only",
+        changes=_rsync,
+        host=partial(far_end, _RSYNC),
+    ),
+    Tool("scp", changes=_scp, host=partial(far_end, _SCP)),
+    Tool("tar", "bsdtar gnutar", gnu=True, options="-h", changes=_tar),
+    Tool("zip", changes=_zip),
+    Tool("unzip", changes=_unzip),
+]

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from conn.tools.python_code import danger
+from conn.tools.languages.python_code import danger
 
 DANGEROUS = {
     "deletes files": [
@@ -113,6 +113,7 @@ def test_a_write_is_quiet_only_where_the_path_is_certain_and_nothing_is_lost(sou
 
 
 def test_the_parser_prints_no_warning():
-    program = r"from conn.tools.python_code import danger; danger('\'\\d\'; 1if a else 2')"
+    program = "from conn.tools.languages.python_code import danger\n"
+    program += r"danger('\'\\d\'; 1if a else 2')"
     result = subprocess.run([sys.executable, "-Wd", "-c", program], capture_output=True, check=True)
     assert result.stderr == b""

@@ -7,7 +7,7 @@ import ast
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 
-from conn.tools.python_paths import argument
+from conn.tools.languages.python_paths import argument
 
 _READS = ("read_text", "read_bytes")
 _WRITES = ("write_text", "write_bytes")

@@ -1,10 +1,15 @@
 """`find` and `fd`: which paths they yield, and what they do to them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
-from conn.tools.arguments import UNKNOWN, Arg, Options, Search, literal, readable, unknown
+from conn.tools.arguments import UNKNOWN, Arg, Options, Search, Stream, literal, readable, unknown
+from conn.tools.change import Change
+from conn.tools.launch import Launch
+from conn.tools.reads import is_fixed
+from conn.tools.tool import Tool
 
 _RUNS = ("-exec", "-execdir", "-ok", "-okdir")
 _WRITES = ("-fprint", "-fprint0", "-fprintf", "-fls")
@@ -18,6 +23,12 @@ _WIDE = {
 _MAX_ROOTS = 32
 _FD = """-e= --extension= -t= --type= -d= --max-depth= --min-depth= -E= --exclude= -S= --size= -j=
     --changed-within= --changed-before= -o= --owner= -c= --color= --search-path="""
+# The tests and actions that only look, without a value and with one.
+_LOOKS = """-print -print0 -ls -prune -quit -depth -xdev -mount -follow -true -false -empty -a -and
+    -o -or -not ! ( ) -readable -writable -executable -nouser -nogroup -noleaf -daystart"""
+_LOOKS_AT = """-name -iname -path -ipath -wholename -regex -iregex -regextype -lname -type -xtype
+    -mindepth -maxdepth -size -perm -user -group -uid -gid -links -inum -samefile -newer -newermt
+    -mtime -mmin -atime -amin -ctime -cmin -fstype -printf"""
 
 
 class Find(NamedTuple):
@@ -28,6 +39,9 @@ class Find(NamedTuple):
     deletes: bool = False
     only_empty: bool = False
     outputs: Sequence[Arg] = ()
+
+
+_Reader = Callable[[Sequence[Arg]], Find]
 
 
 class _Branch:
@@ -150,3 +164,58 @@ def filled(command: Sequence[Arg], placeholder: str, items: Sequence[Arg]) -> li
         else:
             result.append(arg)
     return result
+
+
+def _find(args: Sequence[Arg]) -> list[Change]:
+    search = read_find(args)
+    deleted = search.found if search.deletes else []
+    return [Change("overwrite", path) for path in search.outputs] + [
+        Change("delete", path, follows=False, harmless=search.only_empty) for path in deleted
+    ]
+
+
+def _only_looks(args: Sequence[Arg]) -> bool:
+    words = iter(args[_roots(args)[1] :])
+    for word in words:
+        if word.value in _LOOKS_AT.split():
+            # A glob may become several words, but none of them is an option if it is fixed.
+            next(words, None)
+        elif word.value not in _LOOKS.split():
+            return False
+    return all(map(is_fixed, args))
+
+
+def _launches(read: _Reader, construct: str, args: Sequence[Arg], _: Stream | None) -> list[Launch]:
+    search = read(args)
+    found = [Launch(script=literal(""), construct="find -delete")] if search.deletes else []
+    for command, moves in search.commands:
+        argv = filled(command, "{}", search.found)
+        # What was found keeps its own path, so only the other words need the folder.
+        relative = moves and any(arg.value[:1] not in "-{/" for arg in command[1:])
+        cwd = unknown("the folder of each match") if relative else None
+        found.append(Launch(argv, construct=construct, cwd=cwd, reads_input=False))
+    return found
+
+
+def _paths(read: _Reader, name: str, args: Sequence[Arg], *_: object) -> Stream | None:
+    search = read(args)
+    plain = not search.commands and all(arg.value != "-printf" for arg in args)
+    return Stream(Arg(UNKNOWN, f"$({name})"), paths=tuple(search.found)) if plain else None
+
+
+TOOLS = [
+    Tool(
+        "find",
+        gnu=True,
+        reads=_only_looks,
+        changes=_find,
+        launches=partial(_launches, read_find, "find -exec"),
+        prints=partial(_paths, read_find, "find"),
+    ),
+    Tool(
+        "fd",
+        "fdfind",
+        launches=partial(_launches, read_fd, "fd --exec"),
+        prints=partial(_paths, read_fd, "fd"),
+    ),
+]

@@ -1,6 +1,6 @@
 import pytest
 
-from conn.tools.sql import statements
+from conn.tools.languages.sql import statements
 
 DANGEROUS = {
     "drop database": ["drop database if exists shop", "use a\nGO\nDROP DATABASE b\nGO"],

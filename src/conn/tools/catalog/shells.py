@@ -1,18 +1,25 @@
-"""What a command runs besides itself."""
+"""Shells, their builtins that run commands, and tools that hand text to a shell."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import partial
 
-from conn.tools import interpreters
-from conn.tools.arguments import Arg, Options, Stream, joined, literal, readable, unknown
-from conn.tools.find import Find, filled, read_fd, read_find
-from conn.tools.git import git_launches
+from conn.shell.nodes import Syntax
+from conn.tools.arguments import (
+    STANDARD_INPUT,
+    Arg,
+    Options,
+    Stream,
+    from_first_operand,
+    joined,
+    literal,
+    unknown,
+)
+from conn.tools.catalog.find import filled
 from conn.tools.launch import Launch
-from conn.tools.tools import inner_commands
-from conn.tools.wrappers import WRAPPERS, unwrapped
+from conn.tools.reads import always
+from conn.tools.tool import Tool, each
 
-_SSH = """-b= -B= -c= -D= -E= -e= -F= -I= -i= -J= -L= -l= -m= -O= -o= -p= -P= -Q= -R= -S= -W=
-    -w="""
 _XARGS = """-a= --arg-file= -d= --delimiter= -E= -I= -J= -L= -n= --max-args= -P= --max-procs= -s=
     --max-chars= -R= -S= --process-slot-var="""
 _PARALLEL = """-j= --jobs= -P= -n= -N= -L= -I= -a= --arg-file= -d= -S= --sshlogin= --colsep= -C=
@@ -28,39 +35,37 @@ _SETS_UP = (
     r"([^;&|`$]|&>|>&)*(\)|`)$"
 )
 _MAX_ITEMS = 16
-# What zsh runs through these is not followed, so they are opaque, under these names.
-ZSH_LAUNCHERS = {"r": "history expansion", "sched": "sched", "zargs": "zargs", "zmv": "zmv"}
 
 
-def launches(name: str, args: Sequence[Arg], stdin: Stream | None) -> list[Launch]:
-    if name in WRAPPERS:
-        return unwrapped(name, args)
-    if name in interpreters.SHELLS:
-        return interpreters.shell(name, args, stdin)
-    if name in _LAUNCHERS:
-        return _LAUNCHERS[name](args, stdin)
-    language = interpreters.language_of(name)
-    programs = interpreters.interpreted(language, args, stdin) if language else []
-    return programs or _run_by_tool(name, args)
+def _shell(name: str, syntax: Syntax, args: Sequence[Arg], stdin: Stream | None) -> list[Launch]:
+    # `+o name` and `+e` are options too.
+    args = [literal(f"-{arg.value[1:]}") if arg.value[:1] == "+" else arg for arg in args]
+    listed = "-c= --command= -C=" if syntax == "fish" else "-o= -O= --rcfile= --init-file="
+    options = Options(args, listed, in_order=True)
+    words = options.operands
+    if options.has("-n --version --help"):
+        return []
+    if syntax == "fish" and (scripts := options.values("-c --command -C")):
+        return [Launch(script=script, construct="sh -c", syntax=syntax) for script in scripts]
+    if options.has("-c"):
+        script = words[0] if words else unknown("")
+        parameters = words[1:] or [literal(name)]
+        return [Launch(script=script, construct="sh -c", parameters=parameters, syntax=syntax)]
+    if words and not options.has("-s") and words[0].value not in STANDARD_INPUT:
+        if words[0].text.startswith("<("):
+            return [Launch(construct="shell reading a pipe")]
+        return [Launch(file=words[0], parameters=words, syntax=syntax)]
+    parameters = [literal(name), *(word for word in words if word.value not in STANDARD_INPUT)]
+    return [launch._replace(parameters=parameters, syntax=syntax) for launch in _fed(stdin)]
 
 
-def _run_by_tool(name: str, args: Sequence[Arg]) -> list[Launch]:
-    inners = inner_commands(name, [arg.value for arg in args])
-    originals = {arg.value: arg for arg in args} if inners else {}
-    private = joined(args).written if inners else None
-
-    def restored(value: str) -> Arg:
-        return originals.get(value) or Arg(value, readable(value), private)
-
-    return [
-        Launch(
-            [restored(word) for word in inner.argv],
-            script=None if inner.script is None else restored(inner.script),
-            cwd=None if inner.cwd is None else restored(inner.cwd),
-            remote=inner.remote,
-        )
-        for inner in inners
-    ]
+def _fed(stdin: Stream | None) -> list[Launch]:
+    """What a shell runs when it has no script but its input."""
+    if stdin is None:
+        return []
+    if stdin.file:
+        return [Launch(file=stdin.file, construct="shell reading a file", reads_input=False)]
+    return [Launch(script=stdin.content, construct="shell reading a pipe", reads_input=False)]
 
 
 def _eval(args: Sequence[Arg], _: Stream | None) -> list[Launch]:
@@ -72,7 +77,7 @@ def _eval(args: Sequence[Arg], _: Stream | None) -> list[Launch]:
 
 def _source(args: Sequence[Arg], stdin: Stream | None) -> list[Launch]:
     launch = Launch(construct="source", same_shell=True)
-    if not args or args[0].value in interpreters.STANDARD_INPUT:
+    if not args or args[0].value in STANDARD_INPUT:
         return [launch._replace(script=stdin.content if stdin else literal(""))]
     if args[0].text.startswith("<("):
         return [
@@ -89,17 +94,6 @@ def _trap(args: Sequence[Arg], _: Stream | None) -> list[Launch]:
     return [Launch(script=joined([literal("("), words[0], literal(")")], "\n"), same_shell=True)]
 
 
-def _ssh(args: Sequence[Arg], stdin: Stream | None, listed: str = _SSH) -> list[Launch]:
-    # Options may follow the host too.
-    before = Options(args, listed, in_order=True)
-    after = Options(before.operands[1:], listed, in_order=True)
-    launch = Launch(script=joined(after.operands), construct="ssh", remote=True)
-    launch = launch._replace(host=before.operands[0] if before.operands else None)
-    if after.operands or stdin is None or before.has("-n -N -G -V"):
-        return [launch]
-    return [launch._replace(script=stdin.content, reads_input=False)]
-
-
 def _su(args: Sequence[Arg], stdin: Stream | None) -> list[Launch]:
     options = Options(args, _SU)
     cwd = unknown("~") if any(arg.value in ("-", "-l", "--login") for arg in args) else None
@@ -107,7 +101,7 @@ def _su(args: Sequence[Arg], stdin: Stream | None) -> list[Launch]:
         return [Launch(script=script, construct="sh -c", cwd=cwd)]
     if options.has("-u --user") and (words := Options(args, _SU, in_order=True).operands):
         return [Launch(words)]
-    return interpreters.fed(stdin)
+    return _fed(stdin)
 
 
 def _watch(args: Sequence[Arg], _: Stream | None) -> list[Launch]:
@@ -118,8 +112,11 @@ def _watch(args: Sequence[Arg], _: Stream | None) -> list[Launch]:
 
 
 def _script(args: Sequence[Arg], _: Stream | None) -> list[Launch]:
-    scripts = Options(args, "-c= --command= -T= -O= -I= -B=").values("-c --command")
-    return [Launch(script=script, construct="sh -c") for script in scripts]
+    if scripts := Options(args, "-c= --command= -T= -O= -I= -B=").values("-c --command"):
+        return [Launch(script=script, construct="sh -c") for script in scripts]
+    # BSD's takes the command after the name of its log.
+    command = from_first_operand(args, "-t= -T=")[1:]
+    return [Launch(command)] if command and not command[0].value.startswith("-") else []
 
 
 def _items(stdin: Stream | None, *, by_line: bool) -> list[Arg]:
@@ -164,17 +161,6 @@ def _parallel(args: Sequence[Arg], stdin: Stream | None) -> list[Launch]:
     return [launch._replace(script=command._replace(value=text if count else f"{text} $_"))]
 
 
-def _searching(search: Find, name: str) -> list[Launch]:
-    found = [Launch(script=literal(""), construct="find -delete")] if search.deletes else []
-    for command, moves in search.commands:
-        argv = filled(command, "{}", search.found)
-        # What was found keeps its own path, so only the other words need the folder.
-        relative = moves and any(arg.value[:1] not in "-{/" for arg in command[1:])
-        cwd = unknown("the folder of each match") if relative else None
-        found.append(Launch(argv, construct=name, cwd=cwd, reads_input=False))
-    return found
-
-
 def _from_history(args: Sequence[Arg], _: Stream | None) -> list[Launch]:
     return [] if Options(args).has("-l") else [Launch(construct="history expansion")]
 
@@ -183,27 +169,31 @@ def _emulate(args: Sequence[Arg], _: Stream | None) -> list[Launch]:
     return [Launch(script=text, construct="eval") for text in Options(args, "-c=").values("-c")]
 
 
-_LAUNCHERS: dict[str, Callable[[Sequence[Arg], Stream | None], list[Launch]]] = {
-    "eval": _eval,
-    "source": _source,
-    ".": _source,
-    "trap": _trap,
-    "ssh": _ssh,
-    "autossh": lambda args, stdin: _ssh(args, stdin, f"{_SSH} -M="),
-    "su": _su,
-    "runuser": _su,
-    "sg": _su,
-    "watch": _watch,
-    "script": _script,
-    "xargs": _xargs,
-    "parallel": _parallel,
-    "fc": _from_history,
-    "emulate": _emulate,
-    "at": lambda args, stdin: interpreters.fed(stdin),
-    "batch": lambda args, stdin: interpreters.fed(stdin),
-    "git": lambda args, stdin: git_launches(args),
-    "find": lambda args, stdin: _searching(read_find(args), "find -exec"),
-    "fd": lambda args, stdin: _searching(read_fd(args), "fd --exec"),
-    "fdfind": lambda args, stdin: _searching(read_fd(args), "fd --exec"),
-    **dict.fromkeys(["awk", "gawk", "mawk", "nawk"], lambda args, stdin: interpreters.awk(args)),
-}
+def _a_shell(name: str, syntax: Syntax) -> Tool:
+    return Tool(name, shell=syntax, launches=partial(_shell, name, syntax))
+
+
+def _opaque_in_zsh(name: str, construct: str) -> Tool:
+    return Tool(name, only_in="zsh", launches=lambda *_: [Launch(construct=construct)])
+
+
+TOOLS = [
+    *(_a_shell(name, "bash") for name in ("sh", "bash", "rbash", "dash", "ash", "ksh", "mksh")),
+    *(_a_shell(name, "bash") for name in ("yash", "csh", "tcsh")),
+    _a_shell("zsh", "zsh"),
+    _a_shell("fish", "fish"),
+    Tool("pwd", reads=always),
+    Tool("eval", launches=_eval),
+    Tool("source", ".", launches=_source),
+    Tool("trap", launches=_trap),
+    Tool("fc", launches=_from_history),
+    Tool("emulate", launches=_emulate),
+    _opaque_in_zsh("r", "history expansion"),
+    *(_opaque_in_zsh(name, name) for name in ("sched", "zargs", "zmv")),
+    *each("su runuser sg", Tool(options=_SU, in_order=True, launches=_su)),
+    *each("at batch", Tool(launches=lambda _, stdin: _fed(stdin))),
+    Tool("watch", launches=_watch),
+    Tool("script", launches=_script),
+    Tool("xargs", gnu=True, launches=_xargs),
+    Tool("parallel", launches=_parallel),
+]

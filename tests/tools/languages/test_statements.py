@@ -1,15 +1,15 @@
-from shlex import split
+from shlex import quote
 
 import pytest
 
-from conn.tools.databases import statements, typed_statements
+from conn.tools.registry import find
+from tests.support.calls import call
 
 DROP = ("sql", "DROP TABLE A -- drop table")
 
 
 def given(line, stdin=None):
-    name, *args = split(line)
-    return statements(name, args, stdin)
+    return call(line, stdin).statements
 
 
 @pytest.mark.parametrize(
@@ -47,8 +47,8 @@ def test_other_arguments_are_no_statements(line):
 
 def test_only_clients_read_statements():
     assert given("cat", "drop table a") == []
-    assert typed_statements("python3", "drop table a") is None
-    assert typed_statements("psql", "drop table a;") == [DROP]
+    assert find("python3").typed_statements("drop table a") is None
+    assert find("psql").typed_statements("drop table a;") == [DROP]
 
 
 def test_a_scratch_database_has_nothing_to_lose_until_it_opens_a_file():
@@ -75,7 +75,7 @@ def test_a_redis_command_follows_the_options():
     ],
 )
 def test_mongo_scripts_lose_their_strings_and_comments(script, expected):
-    assert statements("mongosh", ["--eval", script], None) == [("mongo", expected)]
+    assert given(f"mongosh --eval {quote(script)}") == [("mongo", expected)]
 
 
 @pytest.mark.parametrize(

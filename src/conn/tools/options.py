@@ -27,9 +27,13 @@ def is_listed(option: str | None, options: str) -> bool:
     return option in _takes_value(options)
 
 
+def takes_value(option: str, options: str) -> bool:
+    return _takes_value(options).get(option, False)
+
+
 def read(args: Sequence[str], options: str) -> Iterator[Argument]:
     """Each option and operand in turn. "--" is an option, and only operands follow it."""
-    takes_value = _takes_value(options)
+    valued = _takes_value(options)
     at, ended = 0, False
     while at < len(args):
         start, word = at, args[at]
@@ -38,26 +42,22 @@ def read(args: Sequence[str], options: str) -> Iterator[Argument]:
             yield Argument(None, word, start, at)
             continue
         ended = word == "--"
-        option, value = _split(word, takes_value)
-        if value is None and takes_value.get(option) and at < len(args):
+        option, value = _split(word, valued)
+        if value is None and valued.get(option) and at < len(args):
             value = args[at]
             at += 1
         yield Argument(option, value, start, at)
 
 
-def _split(word: str, takes_value: dict[str, bool]) -> tuple[str, str | None]:
+def _split(word: str, valued: dict[str, bool]) -> tuple[str, str | None]:
     """The option that a word names, and the value that is attached to it."""
     name, equals, value = word.partition("=")
-    if name.startswith("--") or name in takes_value:
+    if name.startswith("--") or name in valued:
         return name, value if equals else None
     for at, letter in enumerate(word[1:], start=2):
-        if takes_value.get(f"-{letter}"):
+        if valued.get(f"-{letter}"):
             return f"-{letter}", word[at:] or None
     return name, value if equals else None
-
-
-def from_first_operand(args: Sequence[str], options: str) -> Sequence[str]:
-    return args[next((a.start for a in read(args, options) if a.option is None), len(args)) :]
 
 
 def values(args: Sequence[str], options: str, wanted: str) -> list[str]:

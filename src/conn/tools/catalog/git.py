@@ -1,0 +1,224 @@
+"""Git and other version control systems."""
+
+from collections.abc import Sequence
+
+from conn.tools.arguments import Arg, Options, Stream, from_first_operand, joined, literal, unknown
+from conn.tools.catalog.copies import move
+from conn.tools.catalog.files import output
+from conn.tools.change import WORK_TREE, Change
+from conn.tools.launch import Launch, Runner
+from conn.tools.reads import Reads
+from conn.tools.tool import Tool, each
+
+_GLOBAL = "-C= -c= --git-dir= --work-tree= --namespace= --config-env= --attr-source="
+_DIFF = """-p -u -s -w -b -z -R -M -C -W -U= -S= -G= --patch --no-patch --stat --shortstat --numstat
+    --summary --raw --name-only --name-status --diff-filter= --unified --word-diff --color-words
+    --color --no-color --ignore-all-space --ignore-space-change --no-ext-diff --no-renames
+    --find-renames --function-context --check --exit-code --quiet --relative"""
+_LOG = f"""{_DIFF} -# -n= -L= -i -E -g --max-count= --skip= --oneline --graph --all --branches
+    --tags --remotes --decorate --no-decorate --pretty --format= --abbrev-commit --date= --since=
+    --until= --after= --before= --author= --committer= --grep= --follow --reverse --first-parent
+    --merges --no-merges --left-right --count --topo-order --date-order"""
+_REV_PARSE = """-q --quiet --verify --short --abbrev-ref --symbolic-full-name --show-toplevel
+    --show-prefix --git-dir --git-common-dir --is-inside-work-tree"""
+_STATUS = "-s -b -v -z -u= --short --branch --porcelain --untracked-files --ignored"
+_LS_FILES = """-c -d -m -o -i -s -u -z --cached --deleted --modified --others --ignored --stage
+    --exclude-standard --error-unmatch"""
+_GREP = """-n -i -l -L -c -w -v -h -I -E -F -P -e= -A= -B= -C= --line-number --ignore-case --cached
+    --name-only --count"""
+_BRANCH = "-a -r -v -l --all --remotes --verbose --list --show-current --merged --no-merged --sort="
+
+
+def _discarded(paths: Sequence[Arg], options: Options) -> list[Change]:
+    listed = [unknown("the listed paths")] if options.has("--pathspec-from-file") else []
+    return [Change("discard", path, follows=False) for path in [*paths, *listed]]
+
+
+def _checkout(args: Sequence[Arg]) -> list[Change]:
+    options = Options(args, "-b= -B= --orphan= --conflict= --pathspec-from-file= --force")
+    words = options.operands
+    if options.has("-p --patch"):
+        return []
+    if options.dashes is not None and words[options.dashes :]:
+        return _discarded(words[options.dashes :], options)
+    if options.has("-f --force"):
+        return _discarded([WORK_TREE], options)
+    if options.has("-b -B --orphan --detach -t --track"):
+        return []
+    # The first word names a commit, unless a file has that name.
+    first = [
+        Change("discard", word, follows=False, if_exists=not (word.pattern or word.search))
+        for word in words[:1]
+    ]
+    return first + _discarded(words[1:], options)
+
+
+def _switch(args: Sequence[Arg]) -> list[Change]:
+    options = Options(args, "-c= -C= --force --force-create= --discard-changes")
+    return _discarded([WORK_TREE], options) if options.has("-f --force --discard-changes") else []
+
+
+def _restore(args: Sequence[Arg]) -> list[Change]:
+    options = Options(args, "-s= --source= --pathspec-from-file= --staged --worktree")
+    index_only = options.has("-S --staged") and not options.has("-W --worktree")
+    return [] if index_only or options.has("-p --patch") else _discarded(options.operands, options)
+
+
+def _reset(args: Sequence[Arg]) -> list[Change]:
+    options = Options(args, "--hard")
+    return _discarded([WORK_TREE], options) if options.has("--hard") else []
+
+
+def _checkout_index(args: Sequence[Arg]) -> list[Change]:
+    options = Options(args, "--prefix=")
+    if not options.has("-f --force") or options.has("--prefix"):
+        return []
+    return _discarded(options.operands or [literal(".")], options)
+
+
+def _clean(args: Sequence[Arg]) -> list[Change]:
+    options = Options(args, "-e= --exclude=")
+    paths = options.operands or [literal(".")]
+    return [Change("clean", path, follows=False) for path in paths]
+
+
+def _remove(args: Sequence[Arg]) -> list[Change]:
+    options = Options(args, "--pathspec-from-file= --cached --force")
+    if options.has("--cached"):
+        return []
+    if options.has("-f --force"):
+        return _discarded(options.operands, options)
+    # Without force, git refuses to remove what it could not restore.
+    return [Change("delete", path, follows=False, harmless=True) for path in options.operands]
+
+
+def _move(args: Sequence[Arg]) -> list[Change]:
+    options = Options(args)
+    keeps = [] if options.has("-f --force") else [literal("-n")]
+    return move([*keeps, *options.operands])
+
+
+def _remove_work_tree(args: Sequence[Arg]) -> list[Change]:
+    # The pack asks by the arguments; this is for the card and for protected paths.
+    return [Change("delete", path, True, harmless=True) for path in Options(args).operands]
+
+
+def _alias(args: Sequence[Arg], _: Stream | None) -> list[Launch]:
+    """What an alias that the line itself defines would run."""
+    options = Options(args, _GLOBAL, in_order=True)
+    words = options.operands
+    for setting in options.values("-c") if words else ():
+        key, _equals, meaning = setting.value.partition("=")
+        if key == f"alias.{words[0].value}":
+            start = meaning[1:] if meaning.startswith("!") else f"git {meaning}"
+            return [Launch(script=joined([Arg(start, start, setting.written), *words[1:]]))]
+    return []
+
+
+def _rebase(args: Sequence[Arg], _: Stream | None) -> list[Launch]:
+    return [Launch(script=s) for s in Options(args, "-x= --exec= -s= -X=").values("-x --exec")]
+
+
+def _in_each_submodule(args: Sequence[Arg], _: Stream | None) -> list[Launch]:
+    command = from_first_operand(args, "")
+    return [Launch(script=joined(command), cwd=unknown("each submodule"))] if command else []
+
+
+_OUTPUT = output("--output=")
+_SUBCOMMANDS = [
+    Tool("status", reads=Reads(_STATUS)),
+    Tool("diff", reads=Reads(f"{_DIFF} --cached --staged --no-index"), changes=_OUTPUT),
+    *each("log show", Tool(reads=Reads(_LOG), changes=_OUTPUT)),
+    Tool("rev-list", reads=Reads(_LOG)),
+    Tool("rev-parse", reads=Reads(_REV_PARSE), prints_work_tree="--show-toplevel"),
+    Tool("ls-files", reads=Reads(_LS_FILES)),
+    Tool("ls-tree", reads=Reads("-r -d -t -l -z --name-only")),
+    Tool("grep", reads=Reads(_GREP)),
+    Tool("blame", reads=Reads("-w -s -e -l -M -C -L= --porcelain --date=")),
+    Tool("shortlog", reads=Reads("-s -n -e --all --no-merges --since=")),
+    Tool("describe", reads=Reads("--tags --always --long --abbrev")),
+    Tool("merge-base", reads=Reads("--is-ancestor")),
+    Tool("cat-file", reads=Reads("-p -t -s -e")),
+    Tool("check-ignore", reads=Reads("-v -q")),
+    Tool("branch", spellings="--delete --force", reads=Reads(_BRANCH, operands=0)),
+    Tool("tag", reads=Reads("-l --list --sort=", operands=0)),
+    Tool("remote", reads=Reads("-v --verbose", operands=0)),
+    Tool("stash list", reads=Reads(operands=0)),
+    Tool("stash show", reads=Reads(_DIFF)),
+    Tool("worktree list", reads=Reads("--porcelain", operands=0)),
+    Tool("checkout", options="-b= -B=", changes=_checkout),
+    Tool("checkout-index", changes=_checkout_index),
+    Tool("switch", changes=_switch),
+    Tool("restore", changes=_restore),
+    Tool("reset", spellings="--hard", changes=_reset),
+    Tool("clean", options="-d -f -q -x -X -e= --exclude=", dry_run="-n --dry-run", changes=_clean),
+    Tool("rm", options="-f -q -r", dry_run="-n --dry-run", changes=_remove),
+    Tool("mv", options="-f -k -v", dry_run="-n --dry-run", changes=_move),
+    Tool("worktree remove", spellings="--force", changes=_remove_work_tree),
+    Tool("archive", changes=output("-o= --output=")),
+    Tool(
+        "push",
+        options="-d -f -q -u -v -o= --push-option= --repo=",
+        spellings="--force --force-with-lease --mirror --delete --prune",
+        dry_run="-n --dry-run",
+    ),
+    Tool("gc", spellings="--prune"),
+    Tool("read-tree", spellings="--reset"),
+    Tool("prune", options="-v", dry_run="-n --dry-run"),
+    Tool("reflog", subcommands=each("expire delete", Tool(dry_run="-n --dry-run"))),
+    Tool("lfs prune", dry_run="--dry-run"),
+    Tool("filter-repo", dry_run="--dry-run"),
+    Tool("rebase", launches=_rebase),
+    Tool("bisect", subcommands=[Tool("run", runner=Runner())]),
+    Tool(
+        "submodule",
+        subcommands=[
+            Tool("foreach", in_order=True, launches=_in_each_submodule),
+            Tool("deinit", spellings="--force"),
+        ],
+    ),
+]
+_MERCURIAL = [
+    Tool("status", "st"),
+    Tool("revert", dry_run="-n --dry-run"),
+    Tool("purge", "clean", dry_run="-p --print"),
+    Tool("update", "up checkout co", spellings="--clean"),
+    Tool("strip", "debugstrip"),
+]
+
+TOOLS = [
+    Tool(
+        "git",
+        global_options=f"{_GLOBAL} -p -P --paginate --no-pager --no-optional-locks --bare",
+        reading_options="-C= -P --no-pager --no-optional-locks",
+        subcommands=_SUBCOMMANDS,
+        groups="submodule",
+        folder="-C --work-tree",
+        launches=_alias,
+        own_folder="git -C FOLDER",
+    ),
+    Tool("git-filter-repo", dry_run="--dry-run"),
+    Tool("hub", launches=lambda args, _: [Launch([literal("git"), *args])]),
+    Tool(
+        "hg",
+        "chg",
+        options="-R= --repository= --cwd= --config=",
+        subcommands=_MERCURIAL,
+        abbreviates=True,
+    ),
+    Tool("dvc", subcommands=[Tool("gc", dry_run="--dry")]),
+    Tool(
+        "gh",
+        global_options="-R= --repo=",
+        anywhere=True,
+        subcommands=[
+            Tool("codespace ssh", runner=Runner(operands=None, remote=True, joined=True)),
+            Tool(
+                "gist",
+                subcommands=[Tool("create", "new", options="-d= -f=", spellings="-p,--public")],
+            ),
+            *each("repo release", Tool(subcommands=[Tool("create", "new")])),
+        ],
+    ),
+    Tool("glab", global_options="-R= --repo=", anywhere=True),
+]

@@ -1,0 +1,194 @@
+"""The package managers of languages, and tools that publish packages."""
+
+from collections.abc import Sequence
+
+from conn.tools.arguments import Arg, Stream, literal
+from conn.tools.catalog.runtimes import JAVASCRIPT
+from conn.tools.launch import Launch, Runner
+from conn.tools.tool import Tool, each
+
+_UV = """--with= -w= --with-editable= --with-requirements= --from= -p= --python= --extra= --group=
+    --only-group= --no-group= --no-extra= --package= --env-file= --directory= --project= --index=
+    --index-url= -i= --extra-index-url= --default-index= --find-links= -f= --config-file=
+    --cache-dir= --resolution= --prerelease= --exclude-newer= --color= --link-mode="""
+_NPM = """-w= --workspace= --prefix= -C= --registry= --userconfig= --otp= --tag= --access=
+    --loglevel= --cache="""
+_PNPM = "-F= --filter= -C= --dir= --registry= --reporter= --workspace-concurrency="
+_YARN = "--cwd= --registry="
+_BUN = "--cwd= -F= --filter= -c= --config= --env-file="
+_POETRY = "-C= --directory= -P= --project="
+# The options with which a command runs in other packages of a workspace.
+_OTHERS = "-r --recursive -F --filter -w --workspace --workspaces"
+
+
+def _in_workspace(args: Sequence[Arg], _: Stream | None) -> list[Launch]:
+    return [Launch([literal("yarn"), *args[1:]], remote=True)] if args[1:] else []
+
+
+def _script(options: str, directory: str = "") -> Runner:
+    """A script of package.json, which may be a program or only start one of the same name."""
+    return Runner(options, starts="yarn", directory=directory, other_folders=_OTHERS)
+
+
+_NPX = Runner(
+    "-p= --package= -w= --workspace= --prefix=",
+    scripts="-c= --call=",
+    packaged=True,
+    other_folders=_OTHERS,
+)
+_UV_RUN = Runner(_UV, directory="--directory=")
+_POETRY_RUN = Tool("run", runner=Runner(_POETRY, directory="-C= --directory="))
+_PUBLISH = Tool("publish", dry_run="--dry-run")
+_PUB_PUBLISH = Tool("pub publish", dry_run="-n --dry-run")
+
+TOOLS = [
+    Tool(
+        "npm",
+        global_options=_NPM,
+        groups="run",
+        abbreviates=True,
+        other_folders=_OTHERS,
+        own_folder="npm --prefix FOLDER",
+        subcommands=[
+            # Their short names are not abbreviations of the subcommands below.
+            Tool("uninstall", "un unlink remove rm r"),
+            Tool("update", "u up"),
+            _PUBLISH,
+            Tool("unpublish", dry_run="--dry-run"),
+            Tool("run", "run-script rum urn", runner=_script(_NPM)),
+            Tool("exec", "x", runner=_NPX),
+            Tool("owner", "author"),
+            Tool("dist-tag", "dist-tags"),
+            *each("deprecate access"),
+        ],
+    ),
+    Tool("npx", "pnpx bunx", runner=_NPX),
+    Tool(
+        "pnpm",
+        global_options=_PNPM,
+        groups="run",
+        folder="-C --dir",
+        other_folders=_OTHERS,
+        in_order=True,
+        runner=_script(_PNPM),
+        subcommands=[
+            _PUBLISH,
+            Tool("run", "run-script", in_order=True, runner=_script(_PNPM, "-C= --dir=")),
+            Tool("exec", runner=Runner(_PNPM, directory="-C= --dir=", other_folders=_OTHERS)),
+            Tool("dlx", runner=Runner("--package=", packaged=True)),
+        ],
+    ),
+    Tool(
+        "yarn",
+        "yarnpkg",
+        global_options=_YARN,
+        groups="run",
+        folder="--cwd",
+        other_folders=_OTHERS,
+        in_order=True,
+        runner=_script(_YARN),
+        subcommands=[
+            Tool("publish"),
+            Tool("run", in_order=True, runner=_script(_YARN, "--cwd=")),
+            Tool("exec", runner=Runner()),
+            Tool("dlx", runner=Runner("-p= --package=", packaged=True)),
+            Tool("workspace", launches=_in_workspace),
+        ],
+    ),
+    Tool(
+        "bun",
+        global_options=_BUN,
+        groups="run",
+        folder="--cwd",
+        other_folders=_OTHERS,
+        in_order=True,
+        interpreter=JAVASCRIPT,
+        runner=_script(_BUN),
+        has_prompt=True,
+        subcommands=[
+            _PUBLISH,
+            Tool("run", in_order=True, runner=_script(_BUN, "--cwd=")),
+            Tool("x", runner=_NPX),
+        ],
+    ),
+    Tool("corepack", runner=Runner(packaged=True)),
+    Tool(
+        "lerna",
+        subcommands=[
+            Tool(
+                "exec", runner=Runner("--scope= --ignore= --concurrency=", remote=True, joined=True)
+            )
+        ],
+        started_by="yarn",
+    ),
+    Tool("deno", subcommands=[_PUBLISH], has_prompt=True),
+    Tool("jsr", subcommands=[_PUBLISH]),
+    Tool("changeset", packages="@changesets/cli", started_by="yarn"),
+    Tool("vsce", started_by="yarn"),
+    *each("semantic-release release-it", Tool(dry_run="-d --dry-run", started_by="yarn")),
+    Tool("np", dry_run="--dry-run --preview", started_by="yarn"),
+    Tool(
+        "uv",
+        global_options="--directory= --project= --cache-dir= --config-file= --color=",
+        folder="--directory",
+        subcommands=[
+            _PUBLISH,
+            Tool("run", runner=_UV_RUN),
+            Tool("tool run", runner=_UV_RUN._replace(packaged=True)),
+        ],
+    ),
+    Tool("uvx", runner=_UV_RUN._replace(packaged=True)),
+    Tool(
+        "pipx",
+        subcommands=[
+            Tool("run", runner=Runner("--spec= --python= --index-url= --pip-args=", packaged=True))
+        ],
+    ),
+    Tool(
+        "poetry",
+        global_options=_POETRY,
+        folder="-C --directory",
+        subcommands=[_PUBLISH, _POETRY_RUN],
+    ),
+    Tool("pdm", global_options=_POETRY, subcommands=[_POETRY_RUN]),
+    Tool("pipenv", global_options="--python=", subcommands=[Tool("run", runner=Runner())]),
+    Tool(
+        "hatch",
+        global_options="-e= --env= -p= --project= --config=",
+        subcommands=[Tool("run", runner=Runner())],
+    ),
+    Tool("rye", subcommands=[Tool("run", runner=Runner())]),
+    Tool(
+        "pixi",
+        global_options="--color=",
+        subcommands=[Tool("run", runner=Runner("-e= --environment= --manifest-path="))],
+    ),
+    Tool(
+        "conda",
+        "mamba micromamba",
+        global_options="-r= --root-prefix=",
+        subcommands=[
+            Tool("run", runner=Runner("-n= --name= -p= --prefix= --cwd=", directory="--cwd=")),
+            Tool("remove", "uninstall", dry_run="--dry-run"),
+        ],
+    ),
+    Tool("setup.py", started_by="interpreter"),
+    *each("twine dotnet", Tool(global_options="")),
+    Tool(
+        "cargo",
+        global_options="-C= -Z= --config= --color=",
+        subcommands=[Tool("publish", options="-p=", dry_run="-n --dry-run")],
+    ),
+    Tool("gem", global_options="", abbreviates=True, subcommands=each("push yank owner")),
+    Tool("bundle", "bundler", subcommands=[Tool("exec", "e ex exe", runner=Runner("--gemfile="))]),
+    Tool(
+        "composer",
+        "composer.phar",
+        global_options="-d= --working-dir=",
+        subcommands=[Tool("exec", runner=Runner())],
+    ),
+    Tool("mix", global_options="", subcommands=[Tool("hex.publish", dry_run="--dry-run")]),
+    *each("dart flutter", Tool(subcommands=[_PUB_PUBLISH])),
+    *each("stack cabal", Tool(subcommands=[Tool("exec", runner=Runner())])),
+    Tool("opam", subcommands=[Tool("exec", runner=Runner("--switch="))]),
+]

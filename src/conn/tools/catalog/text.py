@@ -1,0 +1,243 @@
+"""Tools that print, filter and edit text."""
+
+import posixpath
+import re
+from collections.abc import Callable, Sequence
+
+from conn.tools.arguments import (
+    FRESH,
+    UNKNOWN,
+    Arg,
+    Options,
+    Stream,
+    joined,
+    literal,
+    under,
+)
+from conn.tools.catalog.files import output
+from conn.tools.change import Change, Effect
+from conn.tools.launch import Launch
+from conn.tools.reads import Reads, always
+from conn.tools.tool import Tool, each
+
+_ESCAPES = {"\\n": "\n", "\\t": "\t", "\\\\": "\\"}
+_MAX_PRINTED = 64 * 1024
+_AWK_OUTPUT = r'\bprintf?\b(?:[^;{}>"]|"[^"]{0,200}"){0,200}>(>?) *"([^"]+)" *[;}\n]'
+_AWK_RUNS = r"""\bsystem\s*\(|\|\s*"(sudo |/bin/)?(ba|z)?sh\b"""
+# One block of actions, which prints nothing unless it is told to.
+_AWK_BLOCK = r"[^{};\n]*\{(?:[^{}]|\{[^{}]*\})*\}\s*"
+_SED_ADDRESS = r"(?:\d+|\$|/(?:[^/\\\[\n]|\\.|\[[^]/\\\n\[]+\])*+/)"
+# Commands that print, number or skip lines, or quit.
+_SED_PRINTS = rf"(?:\s*+(?:{_SED_ADDRESS}(?:,(?:{_SED_ADDRESS}|\+\d+))?)?+ ?!?[pdq=]\s*+(?:;|$))++"
+_SED_READS = Reads("-n --quiet --silent -E -r -s -u -z")
+_RIPGREP = Reads(
+    """-a -b -c -F -H -h -I -i -L -l -N -n -o -P -p -q -S -s -U -u -v -w -x -0 -A= -B= -C= -e= -f=
+    -g= -M= -m= -r= -T= -t= -d= --after-context= --before-context= --context= --regexp= --glob=
+    --iglob= --type= --type-not= --max-count= --max-depth= --max-columns= --color= --sort=
+    --replace= --files --files-with-matches --files-without-match --count --count-matches --hidden
+    --no-ignore --no-heading --heading --line-number --no-line-number --ignore-case --smart-case
+    --fixed-strings --word-regexp --only-matching --invert-match --multiline --pcre2 --json --stats
+    --with-filename --no-filename --no-messages --column --vimgrep --follow --type-list"""
+)
+
+
+def _tee(args: Sequence[Arg]) -> list[Change]:
+    options = Options(args, "--append")
+    effect: Effect = "write" if options.has("-a --append") else "overwrite"
+    return [Change(effect, path) for path in options.operands]
+
+
+def _sed(args: Sequence[Arg]) -> list[Change]:
+    # The letters after -i are a backup's suffix; BSD's sed takes an empty one as a word.
+    words = [
+        literal("-i") if re.match(r"-[nrEsuz]*[iI]", arg.value) else arg
+        for arg in args
+        if arg.value
+    ]
+    options = Options(words, "-e= --expression= -f= --file= -l= --in-place")
+    if not options.has("-i --in-place"):
+        return []
+    scripts = 0 if options.has("-e --expression -f --file") else 1
+    script = joined(options.values("-e --expression") + options.operands[:scripts], ";").value
+    # With -n, all that the script does not print is lost.
+    quiet = any(re.match(r"-[rEi]*n|--quiet|--silent", arg.value) for arg in args)
+    empties = re.fullmatch(r"(1,\$|/\.\*/|/\^/)?d", script) or quiet
+    effect: Effect = "overwrite" if empties else "write"
+    return [Change(effect, path) for path in options.operands[scripts:]]
+
+
+def _awk(args: Sequence[Arg]) -> list[Change]:
+    options = Options(args, "-i= --include= -f= -v= -F=")
+    programs = options.operands[: 0 if options.has("-f") else 1]
+    edits = "inplace" in [library.value for library in options.values("-i --include")]
+    is_silent = any(re.fullmatch(_AWK_BLOCK, p.value) and "print" not in p.value for p in programs)
+    effect: Effect = "overwrite" if is_silent else "write"
+    return [Change(effect, path) for path in options.operands[len(programs) :] if edits] + [
+        Change("write" if appends else "overwrite", Arg(path, path, program.written))
+        for program in programs
+        for appends, path in re.findall(_AWK_OUTPUT, program.value)
+    ]
+
+
+def _yq(args: Sequence[Arg]) -> list[Change]:
+    options = Options(args, "-o= -p= -I=")
+    edits = options.has("-i --inplace --in-place")
+    return [Change("write", path) for path in options.operands[-1:] if edits]
+
+
+def _patch(args: Sequence[Arg]) -> list[Change]:
+    options = Options(args, "-p= -i= -d= -o= -r= -F= -B= -z=")
+    paths = options.values("-o") or options.operands[:1]
+    return [Change("write", under(options.value("-d"), path)) for path in paths]
+
+
+def _second_operand(listed: str) -> Callable[[Sequence[Arg]], list[Change]]:
+    """uniq and xxd write to the file after the one that they read."""
+    return lambda args: [Change("overwrite", path) for path in Options(args, listed).operands[1:2]]
+
+
+def _sed_only_prints(args: Sequence[Arg]) -> bool:
+    words = _SED_READS.after_options(args)
+    if not words or not words[0].known or words[0].pattern:
+        return False
+    return bool(re.fullmatch(_SED_PRINTS, words[0].value))
+
+
+def _awk_runs(args: Sequence[Arg], _: Stream | None) -> list[Launch]:
+    programs = [arg for arg in args if re.search(_AWK_RUNS, arg.value)]
+    return [Launch(code=("awk", program), construct="awk system()") for program in programs]
+
+
+def _has_plain_format(args: Sequence[Arg]) -> bool:
+    """The shell's own printf sets a variable with -v or %n."""
+    plain = r"(?!-)(?:[^%]|%%|%[-+ #\d.]*+[sdfxq])*+"
+    return bool(
+        args and args[0].known and not args[0].pattern and re.fullmatch(plain, args[0].value)
+    )
+
+
+def _cat(args: Sequence[Arg], stdin: Stream | None, _: str) -> Stream | None:
+    return stdin._replace(file=None) if stdin and all(arg.value == "-" for arg in args) else None
+
+
+def _echo(args: Sequence[Arg], *_: object) -> Stream:
+    count = 0
+    while count < len(args) and re.fullmatch("-[neE]+", args[count].value):
+        count += 1
+    words = [arg._replace(value=UNKNOWN) if arg.pattern else arg for arg in args[count:]]
+    text = joined(words)
+    # Whether echo reads escapes depends on the shell, so they are taken at their worst.
+    return _derived(_unescaped(text.value), args) if "\\" in text.value else Stream(text)
+
+
+def _printf(args: Sequence[Arg], *_: object) -> Stream | None:
+    if not args or args[0].value.startswith("-") or any(arg.pattern for arg in args[1:]):
+        return None
+    template, *values = (arg.value for arg in args)
+    pieces = _unescaped(template).split("%s")
+    slots = len(pieces) - 1
+    if any("%" in piece for piece in pieces) or len(template) * len(values) > _MAX_PRINTED:
+        return None
+    text = ""
+    for start in range(0, max(len(values), 1), slots) if slots else [0]:
+        row = [*values[start : start + slots], *[""] * len(pieces)]
+        text += "".join(piece + row[at] * (at < slots) for at, piece in enumerate(pieces))
+    return _derived(text, args)
+
+
+def _mktemp(args: Sequence[Arg], _: Stream | None, temp: str) -> Stream:
+    options = Options(args, "-p= --suffix=")
+    folder = options.value("-p --tmpdir")
+    if not options.operands:
+        return _derived(f"{folder.value if folder else temp}/tmp.{FRESH}", args)
+    name = options.operands[0].value.partition("XXX")[0] + FRESH
+    if folder or options.has("-t --tmpdir"):
+        name = f"{folder.value if folder else temp}/{name}"
+    return _derived(name, args)
+
+
+def _seq(args: Sequence[Arg], *_: object) -> Stream | None:
+    if not (0 < len(args) < 3 and all(re.fullmatch(r"[0-9]{1,3}", arg.value) for arg in args)):
+        return None
+    numbers = range(int(args[0].value) if args[1:] else 1, int(args[-1].value) + 1)
+    return Stream(literal("\n".join(map(str, numbers))))
+
+
+def _dirname(args: Sequence[Arg], *_: object) -> Stream | None:
+    if len(args) != 1 or not args[0].known:
+        return None
+    return _derived(posixpath.dirname(args[0].value.rstrip("/")) or ".", args)
+
+
+def _basename(args: Sequence[Arg], *_: object) -> Stream | None:
+    if len(args) not in (1, 2) or args[0].value.startswith("-"):
+        return None
+    base = posixpath.basename(args[0].value.rstrip("/"))
+    return _derived(base.removesuffix(args[1].value if args[1:] else ""), args)
+
+
+def _which(args: Sequence[Arg], *_: object) -> Stream | None:
+    is_one = len(args) == 1 and args[0].known
+    return _derived(f"/{UNKNOWN}/{args[0].value}", args) if is_one else None
+
+
+def _derived(value: str, args: Sequence[Arg]) -> Stream:
+    return Stream(literal(value)._replace(written=joined(args).written))
+
+
+def _unescaped(text: str) -> str:
+    return re.sub(r"\\.", lambda escape: _ESCAPES.get(escape[0], UNKNOWN), text)
+
+
+TOOLS = [
+    Tool("cat", gnu=True, reads=always, prints=_cat, rewrites=True, filters=True),
+    *each("head tail wc cut", Tool(gnu=True, reads=always, filters=True)),
+    *each("tr expand", Tool(gnu=True, reads=always, rewrites=True)),
+    *each("nl cmp diff", Tool(reads=always)),
+    Tool("grep", "egrep fgrep", gnu=True, reads=always, rewrites=True, filters=True),
+    Tool("rg", reads=_RIPGREP, filters=True),
+    Tool("jq", reads=always, rewrites=True, filters=True),
+    Tool("yq", changes=_yq, rewrites=True),
+    Tool("sed", gnu=True, reads=_sed_only_prints, changes=_sed, rewrites=True, filters=True),
+    Tool("awk", "gawk mawk nawk", changes=_awk, launches=_awk_runs, rewrites=True, filters=True),
+    Tool(
+        "sort",
+        gnu=True,
+        reads=Reads("-b -d -f -g -h -M -n -r -s -u -V -z -k= -t="),
+        changes=output("-o= --output=", "-k= -t= -S= -T="),
+        rewrites=True,
+        filters=True,
+    ),
+    Tool(
+        "uniq",
+        gnu=True,
+        reads=Reads("-c -d -i -u", operands=1),
+        changes=_second_operand("-f= -s= -w="),
+        rewrites=True,
+    ),
+    Tool("xxd", changes=_second_operand("-c= -g= -l= -s= -o= -n= -len= -cols= -seek= -ps -plain")),
+    Tool("shuf", gnu=True, changes=output("-o= --output=", "-n= -i=")),
+    Tool("iconv", changes=output("-o= --output=", "-f= -t="), rewrites=True),
+    Tool("base64", changes=output("-o= --output=", "-w= -i=")),
+    Tool(
+        "tee",
+        gnu=True,
+        changes=_tee,
+        prints=lambda _, stdin, temp: _cat((), stdin, temp),
+        filters=True,
+        saves_output=True,
+    ),
+    Tool("sponge", changes=_tee),
+    Tool("patch", gnu=True, dry_run="--dry-run", changes=_patch),
+    *each("envsubst gofmt clang-format prettier", Tool(rewrites=True)),
+    Tool("less", has_prompt=True, filters=True),
+    *each("more man vi vim nvim nano emacs", Tool(has_prompt=True)),
+    Tool("echo", gnu=True, reads=always, prints=_echo),
+    Tool("printf", gnu=True, reads=_has_plain_format, prints=_printf),
+    Tool("seq", gnu=True, reads=always, prints=_seq),
+    Tool("dirname", gnu=True, reads=always, prints=_dirname),
+    Tool("basename", gnu=True, reads=always, prints=_basename),
+    Tool("which", reads=always, prints=_which),
+    Tool("mktemp", gnu=True, prints=_mktemp),
+    *each("date uuidgen", Tool(prints=lambda *_: Stream(literal(FRESH)))),
+]

@@ -1,0 +1,90 @@
+"""Commands that run the rest of their arguments as a command."""
+
+from conn.tools.launch import Wrapper
+from conn.tools.tool import Tool, each
+
+_SUDO = Wrapper(
+    """-u= --user= -g= --group= -h= --host= -p= --prompt= -C= --close-from= -D= --chdir= -R=
+    --chroot= -r= --role= -t= --type= -T= --command-timeout= -U= --other-user=""",
+    idle="-l --list -e --edit -v -K -V",
+    directory="-D --chdir",
+    privileged=True,
+    login="-i --login",
+    starts_shell="-s -i --shell --login",
+)
+
+TOOLS = [
+    Tool("sudo", "sudo-rs sudo.ws dzdo", wrapper=_SUDO),
+    Tool("doas", wrapper=Wrapper("-u= -C= -a=", idle="-C -L", starts_shell="-s", privileged=True)),
+    Tool("pfexec", wrapper=Wrapper("-P=", privileged=True)),
+    Tool("pkexec", wrapper=Wrapper("-u= --user=", privileged=True)),
+    Tool(
+        "run0",
+        wrapper=Wrapper(
+            "-u= --user= -g= --group= -D= --chdir= --setenv=",
+            directory="-D --chdir",
+            privileged=True,
+        ),
+    ),
+    Tool("gosu", "su-exec", wrapper=Wrapper(operands=1, privileged=True)),
+    Tool("setpriv", wrapper=Wrapper("--reuid= --regid= --groups= --inh-caps=", privileged=True)),
+    Tool(
+        "env",
+        gnu=True,
+        wrapper=Wrapper(
+            "-u= --unset= -C= --chdir= -S= --split-string= -P= -a= --argv0=",
+            directory="-C --chdir",
+            splits="-S --split-string",
+        ),
+    ),
+    Tool("command", wrapper=Wrapper(idle="-v -V -q -s --search --query", same_shell=True)),
+    Tool("builtin", wrapper=Wrapper(same_shell=True)),
+    Tool("exec", wrapper=Wrapper("-a=")),
+    Tool("time", wrapper=Wrapper("-f= --format= -o= --output=", same_shell=True)),
+    Tool("timeout", "gtimeout", wrapper=Wrapper("-s= --signal= -k= --kill-after=", operands=1)),
+    Tool("nohup", gnu=True, wrapper=Wrapper()),
+    Tool("nice", gnu=True, wrapper=Wrapper("-n= --adjustment=")),
+    Tool("ionice", wrapper=Wrapper("-c= --class= -n= --classdata=", idle="-p -P -u --pid")),
+    Tool("chrt", wrapper=Wrapper(operands=1, idle="-p --pid -m")),
+    Tool("taskset", wrapper=Wrapper(operands=1, idle="-p --pid")),
+    Tool("numactl", wrapper=Wrapper("-N= -m= -C= -i= -p=")),
+    Tool("prlimit", wrapper=Wrapper("-p= --pid= -o=")),
+    Tool("cpulimit", wrapper=Wrapper("-l= --limit= -p= -e=")),
+    Tool("stdbuf", gnu=True, wrapper=Wrapper("-i= -o= -e= --input= --output= --error=")),
+    Tool("rlwrap", wrapper=Wrapper("-f= -H= -s= -S= -C=")),
+    Tool("caffeinate", wrapper=Wrapper("-t= -w=")),
+    Tool("arch", wrapper=Wrapper("-arch= -arm64 -x86_64")),
+    Tool("xcrun", wrapper=Wrapper("--sdk= -sdk= --toolchain=", idle="-f --find")),
+    Tool(
+        "flock",
+        wrapper=Wrapper(
+            "-w= --wait= --timeout= -E= --conflict-exit-code=", operands=1, scripts="-c --command"
+        ),
+    ),
+    Tool("lockf", wrapper=Wrapper("-t=", operands=1)),
+    Tool("sandbox-exec", wrapper=Wrapper("-f= -n= -p= -D=")),
+    Tool("taskpolicy", wrapper=Wrapper("-c= -d= -g= -l= -t= -p=")),
+    Tool("strace", wrapper=Wrapper("-o= -e= -p= -s= -u= -E= -P= -a= -I= -S=")),
+    Tool("ltrace", wrapper=Wrapper("-o= -e= -p= -s= -u= -l= -n=")),
+    Tool("fakeroot", wrapper=Wrapper("-i= -s= -l=")),
+    Tool("faketime", wrapper=Wrapper(operands=1)),
+    Tool("proxychains", "proxychains4", wrapper=Wrapper("-f=")),
+    Tool("torsocks", wrapper=Wrapper("-u= -p= -a= -P=")),
+    Tool("sshpass", wrapper=Wrapper("-p= -f= -d= -P=")),
+    Tool("ssh-agent", wrapper=Wrapper("-a= -t= -E= -P=")),
+    Tool(
+        "systemd-run",
+        wrapper=Wrapper("-u= --unit= -p= --property= -E= --setenv= --uid= --gid= --slice="),
+    ),
+    Tool("systemd-inhibit", wrapper=Wrapper("--what= --who= --why= --mode=")),
+    Tool("screen", wrapper=Wrapper("-S= -c= -t= -p= -h= -Logfile=", idle="-r -x -X -l -R")),
+    Tool("unshare", wrapper=Wrapper("-R= --root= -w= --wd= -S= -G=", directory="-w --wd")),
+    Tool("nsenter", wrapper=Wrapper("-t= --target= -S= -G=", remote=True)),
+    Tool("chroot", gnu=True, wrapper=Wrapper("--userspec= --groups=", operands=1, remote=True)),
+    Tool("gtime", wrapper=Wrapper("-f= --format= -o= --output=")),
+    *each("noglob nocorrect setsid unbuffer chronic ifne busybox", Tool(wrapper=Wrapper())),
+    *each(
+        "shx toybox valgrind eatmydata firejail dbus-run-session entr coreutils",
+        Tool(wrapper=Wrapper()),
+    ),
+]

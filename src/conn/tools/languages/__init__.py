@@ -1,0 +1,1 @@
+"""Reading the programs and statements that tools are given."""
