@@ -1,5 +1,7 @@
 """What a person does on the page."""
 
+import json
+
 from playwright.sync_api import expect
 
 
@@ -24,3 +26,23 @@ def doomed(world, agent, name="old", intent="Drop the old data"):
     """Have the agent ask to delete a folder. Returns the folder and the pending result."""
     folder = world.write(f"{name}/data.csv").parent
     return folder, agent.propose(f"rm -r {name}", intent)
+
+
+def press_with_keyboard(page, target, key="Enter"):
+    expect(target).to_be_enabled()
+    tab_to(page, target)
+    page.keyboard.press(key)
+
+
+def relay(tab, *, up=lambda call: call, down=lambda reply: reply):
+    """Pass the page's calls and their replies through functions. None drops one."""
+
+    def passing(change, to):
+        return lambda text: (message := change(json.loads(text))) and to.send(json.dumps(message))
+
+    def connect(socket):
+        server = socket.connect_to_server()
+        socket.on_message(passing(up, server))
+        server.on_message(passing(down, socket))
+
+    tab.route_web_socket("**/socket", connect)

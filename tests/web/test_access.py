@@ -67,6 +67,21 @@ def test_the_link_works_once_and_becomes_a_strict_cookie(console, page):
     assert page.context.cookies() == []
 
 
+def test_the_bare_address_leads_on_only_a_browser_that_was_let_in(console, tab, neighbour):
+    bare = f"http://{urlsplit(console.url).netloc}/"
+    assert urlsplit(console.url).path not in tab.goto(bare).text()
+    expect(tab.locator("body")).to_contain_text("has not been let in")
+    for address in (console.link, bare, f"{bare}an-earlier-console/"):
+        tab.goto(address, wait_until="commit")
+        expect(tab.get_by_text("No session is running")).to_be_visible()
+        assert tab.url == console.url
+
+    tab.goto(neighbour[0])
+    assert tab.evaluate("localStorage.length") == 0
+    tab.evaluate("bare => location.assign(bare)", bare)
+    expect(tab.locator("body")).to_contain_text("is not at this address")
+
+
 def test_an_old_link_lets_no_one_in(monkeypatch):
     entrance = door.Door("127.0.0.1", 1)
     fresh = entrance.new_link()

@@ -2,9 +2,15 @@ import shlex
 
 from playwright.sync_api import expect
 
-from tests.web.steps import button, doomed, press_on_card, tab_to
+from tests.web.steps import button, doomed, press_on_card, press_with_keyboard, tab_to
 
 MARKUP = "<img src=x onerror=alert(1)><b>bold"
+CUT_WITH_NO_TOOLTIP = """[...document.querySelectorAll("main *")]
+  .filter((e) => getComputedStyle(e).textOverflow === "ellipsis" && e.scrollWidth > e.clientWidth)
+  .filter((e) => !e.title).map((e) => e.textContent)"""
+STICKING_OUT = """[...document.querySelectorAll(":is(.card, .session, #toast) :not(.screen *)")]
+  .filter((e) => e.getBoundingClientRect().right > e.parentNode.getBoundingClientRect().right + 1)
+  .map((e) => e.textContent)"""
 
 
 def test_approving_deletes_and_refusing_keeps(world, page):
@@ -53,7 +59,7 @@ def test_only_the_first_decision_counts(world, console, tab):
     for socket, message in late:
         socket.send(message)
 
-    expect(tab.locator("#toast")).to_have_text("That card is no longer waiting")
+    expect(tab.locator("#toast")).to_contain_text("That card is no longer waiting")
     expect(tab.locator(".card")).to_have_count(0)
     assert folder.exists()
     assert [record["outcome"] for record in world.log("exec")] == ["refused"]
@@ -78,8 +84,10 @@ def test_a_card_takes_nothing_until_it_is_armed_and_no_word_decides(world, conso
     assert not is_armed_after(490)
     button(cards.first, "Approve").dispatch_event("click")
     tab.keyboard.press("y")
+    expect(cards.first).to_contain_text("Too early")
     assert not is_armed_after(990)
     assert is_armed_after(20)
+    expect(cards.first).not_to_contain_text("Too early")
     tab.keyboard.press("y")
     tab.clock.run_for(240)
     tab.keyboard.type("arn test")
@@ -123,8 +131,7 @@ def test_the_keyboard_alone_admits_commits_gives_a_reason_and_allows(world, page
     press_on_card(page, "Enter")
     assert agent.wait(pending)["output"] == "proposed"
 
-    tab_to(page, button(page, "Autopilot"))
-    page.keyboard.press("Space")
+    press_with_keyboard(page, button(page, "Autopilot"), "Space")
     expect(button(page, "Autopilot")).to_have_attribute("aria-pressed", "true")
     expect(button(page, "Autopilot")).to_be_focused()
 
@@ -139,8 +146,7 @@ def test_the_keyboard_alone_admits_commits_gives_a_reason_and_allows(world, page
     press_on_card(page, "A")
     assert agent.wait(pending)["exit_code"] == 0
     assert not folder.exists()
-    tab_to(page, button(page, "Revoke recursive delete"))
-    page.keyboard.press("Enter")
+    press_with_keyboard(page, button(page, "Revoke recursive delete"))
     session.until(lambda: session.status["allows"] == [])
 
     page.keyboard.type("3/")
@@ -188,6 +194,30 @@ def test_a_long_card_says_what_it_leaves_out_in_a_narrow_window(world, page):
         expect(pane.locator(".panel, .card").first).to_be_visible()
         assert pane.evaluate("pane => pane.scrollWidth") <= 360
         expect(page.locator(".card.armed")).to_have_count(1 if view == "Inbox" else 0)
+
+
+def test_long_names_blank_rows_and_an_agent_called_you_are_shown_for_what_they_are(world, page):
+    label = "a label that goes on " * 5 + "x" * 60
+    world.set_policy(f"confirm:\n  - command: touch\n    label: {label}\n")
+    session = world.start(name="n" * 32)
+    agent = session.agent("you")
+    session.agent("w" * 60)
+    line = f"touch {'long' * 30}"
+    agent.propose("\n" * 20 + line)
+    card = page.locator(".card")
+    expect(card.locator(".line")).to_have_text(line)
+    expect(card.locator("header")).to_contain_text("agent you")
+    expect(page.locator(".holder")).to_have_text("agent you has control")
+
+    page.set_viewport_size({"width": 1920, "height": 1080})
+    assert page.evaluate(CUT_WITH_NO_TOOLTIP) == []
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.get_by_role("link", name="Inbox").click()
+    assert page.evaluate(STICKING_OUT) == []
+    press_on_card(page, "A")
+    page.get_by_role("link", name="Sessions").click()
+    expect(page.locator(".chip").last).to_contain_text(label)
+    assert page.evaluate(STICKING_OUT) == []
 
 
 def test_a_desktop_notification_lasts_as_long_as_its_card(world, console, tab):

@@ -58,6 +58,20 @@ def test_edits_show_and_a_broken_file_leaves_the_last_good_rules(world, page):
     expect(page.locator(".headline")).to_contain_text("Denied")
 
 
+def test_any_folder_can_be_tried_with_no_session(world, page):
+    folder = world.write("old/data.csv").parent
+    page.get_by_role("link", name="Policy").click()
+    page.get_by_label("Command line").fill("rm -r old")
+    for typed, said in {
+        "~/work ": f"{folder}deleteexists",
+        "~/wrok": "there is no folder ~/wrok",
+        f"{world.work}/": f"{folder}deleteexists",
+        "work": "starting with / or ~/",
+    }.items():
+        page.get_by_label("Folder").fill(typed)
+        expect(page.locator("#explanation")).to_contain_text(said)
+
+
 def test_with_no_session_a_broken_file_gives_no_verdict(world, page):
     page.get_by_role("link", name="Policy").click()
     expect(page.locator("#policy-path")).to_contain_text("first-run policy")

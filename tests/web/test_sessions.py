@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from tests.support.agents import refused
 from tests.support.programs import need
-from tests.web.steps import button, doomed, press_on_card
+from tests.web.steps import button, doomed, press_on_card, press_with_keyboard, relay
 
 
 def test_sessions_come_show_their_screens_in_colour_and_go(world, page):
@@ -75,6 +75,50 @@ def test_the_controls_act_on_the_session(world, page):
     session.run("echo public$((1 + 1))")
     expect(screen).to_contain_text("public2")
     expect(screen).not_to_contain_text("secret")
+
+
+def test_a_control_acts_once_and_not_when_it_has_just_come_under_the_pointer(world, console, tab):
+    calls = []
+    relay(tab, up=lambda call: calls.append(call.get("op")) or call)
+    session = world.start()
+    first, second = session.agent("twin"), session.agent("twin")
+    tab.clock.install(time=0)
+    tab.goto(console.link)
+
+    def click_twice(name, then):
+        """As slowly as can be, so that the second click meets the button that undoes the first."""
+        button(tab, name).click()
+        expect(button(tab, then)).to_be_enabled()
+        tab.mouse.down(click_count=2)
+        tab.mouse.up(click_count=2)
+
+    click_twice("Take control", "Hand back control")
+    click_twice("Stop sharing", "Resume sharing")
+    click_twice("Resume sharing", "Stop sharing")
+    click_twice("Privacy", "End Privacy")
+    expect(tab.get_by_role("dialog")).to_be_hidden()
+    click_twice(f"Remove twin {first.connection}", f"Admit twin {first.connection}")
+
+    press_with_keyboard(tab, button(tab, "Hand back control"), "Space")
+    expect(button(tab, "Take control")).to_be_enabled()
+    tab.keyboard.down("Enter")
+    expect(button(tab, "Hand back control")).to_be_enabled()
+    tab.keyboard.down("Enter")
+    tab.keyboard.up("Enter")
+
+    tab.clock.pause_at(3600)
+    first.close()
+    expect(tab.locator(".chip")).to_have_count(1)
+    remove = button(tab, f"Remove twin {second.connection}")
+    remove.click(force=True)
+    expect(tab.locator("#toast")).to_contain_text("“Remove” had just moved")
+    tab.clock.run_for(510)
+    remove.click()
+    expect(tab.locator(".chip")).to_contain_text("removed")
+    assert [op for op in calls if op not in (None, "settings", "sessions", "watch", "screen")] == [
+        *("take_control", "set_sharing", "set_sharing", "set_privacy", "remove_participant"),
+        *("hand_back", "take_control", "remove_participant"),
+    ]
 
 
 def test_a_reduction_starts_counts_down_and_stops(world, page):
@@ -162,6 +206,9 @@ def test_a_stopped_host_is_shown_as_not_answering_until_it_is_back(world, page):
         expect(page.get_by_text("Session main is not answering")).to_be_visible()
         expect(page.get_by_text(f"kill -CONT {host}")).to_be_visible()
         expect(page.get_by_text("No session is running")).to_be_hidden()
+        expect(page.locator("#inbox")).to_contain_text("No cards can be shown from main")
+        expect(page.get_by_text("Nothing is waiting")).to_be_hidden()
         look_again()
     expect(page.get_by_label("Session main")).to_be_visible()
     expect(page.get_by_text("not answering")).to_be_hidden()
+    expect(page.get_by_text("Nothing is waiting")).to_be_visible()

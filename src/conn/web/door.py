@@ -1,6 +1,8 @@
 """Who gets in. The console carries the owner's authority, and any web page can reach loopback."""
 
 import asyncio
+import base64
+import hashlib
 import secrets
 import time
 from typing import NamedTuple
@@ -11,8 +13,16 @@ from aiohttp.typedefs import Handler
 LINK_SECONDS = 600
 COOKIE = "conn"
 
+# The bare address gets no cookie, and must not give the path away. The page has left that in the
+# browser's storage, which unlike a cookie is kept apart for each port.
+_FIND_PATH = (
+    'const path = localStorage.getItem("path");'
+    "if (path && path !== location.pathname) location.replace(`${origin}/${path.slice(1)}`);"
+)
+_FIND_PATH_HASH = base64.b64encode(hashlib.sha256(_FIND_PATH.encode()).digest()).decode()
 _POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src {socket};"
+    f"default-src 'none'; script-src 'self' 'sha256-{_FIND_PATH_HASH}'; style-src 'self';"
+    " img-src 'self'; connect-src {socket};"
     " base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
     " require-trusted-types-for 'script'"
 )
@@ -25,6 +35,11 @@ _HEADERS = {
     "Cache-Control": "no-store",
 }
 _WAY_IN = "For a new link, run `conn web`, or press Ctrl-] then w in a session."
+_NOT_LET_IN = f"This browser has not been let in to the console. {_WAY_IN}"
+_PAGE_START = (
+    '<!doctype html><meta charset="utf-8"><meta name="color-scheme" content="light dark">'
+    "<title>Conn</title>"
+)
 
 
 class Link(NamedTuple):
@@ -35,8 +50,7 @@ class Link(NamedTuple):
 
 def forwarding_page(url: str) -> str:
     return (
-        '<!doctype html><meta charset="utf-8"><meta name="color-scheme" content="light dark">'
-        '<title>Conn</title><link rel="icon" href="icon.svg">'
+        f'{_PAGE_START}<link rel="icon" href="icon.svg">'
         f'<meta http-equiv="refresh" content="0; url={url}">'
     )
 
@@ -59,7 +73,8 @@ class Door:
     @web.middleware
     async def guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         if request.headers.get(hdrs.HOST) != self._host:
-            return _refusal(f"The console answers only at {self._origin}.")
+            advice = "Over ssh, forward the same port number."
+            return _refusal(f"The console answers only at {self._origin}. {advice}")
         # Browsers leave the origin out of a plain GET, but never out of a WebSocket's.
         assumed = None if hdrs.UPGRADE in request.headers else self._origin
         if request.headers.get(hdrs.ORIGIN, assumed) != self._origin:
@@ -70,8 +85,10 @@ class Door:
             if self.redeem(request.query["key"]) or known:
                 return self._welcome()
             return _refusal(f"This link has been used, or is too old. {_WAY_IN}")
+        if not request.path.startswith(self.path):
+            return _way_to_the_page(request)
         if not known:
-            return _refusal(f"This browser has not been let in to the console. {_WAY_IN}")
+            return _refusal(_NOT_LET_IN)
         return await handler(request)
 
     async def add_headers(self, _: web.Request, response: web.StreamResponse) -> None:
@@ -90,6 +107,14 @@ class Door:
         response = web.Response(text=forwarding_page(self.path), content_type="text/html")
         response.set_cookie(COOKIE, self._cookie, path=self.path, httponly=True, samesite="Strict")
         return response
+
+
+def _way_to_the_page(request: web.Request) -> web.Response:
+    """Only an address that the person gave leads on, so another site cannot raise the console."""
+    if request.headers.get("Sec-Fetch-Site") != "none":
+        return _refusal(f"The console is not at this address. {_WAY_IN}")
+    page = f"{_PAGE_START}<script>{_FIND_PATH}</script><p>{_NOT_LET_IN}"
+    return web.Response(status=403, text=page, content_type="text/html")
 
 
 def _refusal(why: str) -> web.Response:

@@ -16,6 +16,7 @@ import msgspec
 from aiohttp import WSCloseCode, WSMsgType, web
 
 from conn.control import arming
+from conn.control.requests import REQUEST_SECONDS
 from conn.host.ui.wording import MAX_REASON, REDUCTION_ACKNOWLEDGEMENT, REDUCTION_WARNING
 from conn.protocol import sockets
 from conn.protocol.async_client import HostClient
@@ -186,6 +187,7 @@ async def _settings() -> Message:
             "quiet": arming.QUIET_SECONDS * 1000,
             "alone": arming.ALONE_SECONDS * 1000,
         },
+        "request_seconds": REQUEST_SECONDS,
         "longest_reason": MAX_REASON,
         "reduction_warning": REDUCTION_WARNING,
         "reduction_acknowledgement": REDUCTION_ACKNOWLEDGEMENT,

@@ -52,7 +52,7 @@ class Rules:
         await self._refresh()
         if (policy := self._policy) is None:
             raise CallError("no_policy", "there is no policy to judge by until the file is mended")
-        context = prompt_context(cwd, self._config_dir)
+        context = prompt_context(_folder(cwd), self._config_dir)
         judgement = await asyncio.to_thread(
             lambda: with_facts(judge(line, policy, context), context)
         )
@@ -103,6 +103,15 @@ class Rules:
                 finally:
                     client.close()
         return None
+
+
+def _folder(typed: str) -> str:
+    path = os.path.expanduser("~") + typed[1:] if f"{typed}/".startswith("~/") else typed
+    if not os.path.isabs(path):
+        raise CallError("no_folder", "give the folder's whole path, starting with / or ~/")
+    if not os.path.isdir(path):
+        raise CallError("no_folder", f"there is no folder {visible(typed)}")
+    return os.path.abspath(path)
 
 
 def _described(policy: Policy) -> Message:

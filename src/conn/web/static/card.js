@@ -1,58 +1,89 @@
 // A card, with the content, order and keys of the terminal's.
 
-import { fill, h, keyHint, minutesAndSeconds, redraw, toast, verdictTag } from "./dom.js";
+import { answer } from "./answer.js";
+import { agentName, counted, fill, h, keyHint, minutesAndSeconds } from "./dom.js";
+import { redraw, verdictTag } from "./dom.js";
 import { openReduction } from "./reduction.js";
-import { act, fromHome, settings } from "./socket.js";
+import { fromHome, settings } from "./socket.js";
 
 const YES = { admission: "Admit", handover: "Hand over", proposal: "Commit", command: "Approve" };
-const DONE = {
-  Admit: "Admitted",
-  "Hand over": "Handed over",
-  Commit: "Committed",
-  Approve: "Approved",
-};
 const ITEMS_SHOWN = 6;
 const LINE_SHOWN = { rows: 12, characters: 900 };
+const TOLD_CHARACTERS = 100;
+// A host of an earlier release gives a card's age in whole seconds, and its cards in their order.
+const SAME_AGE_SECONDS = 2;
+const TOO_EARLY = "Too early. Wait until the buttons are lit.";
+
+export const nameOf = (session, view) => `${session.key} ${view.id}`;
 
 export class Card {
+  /** From the moment when an answer is sent, unless it turns out not to count. */
+  answered = false;
   #whole = false;
-  #deciding = false;
+  #header = h("header");
+  #changed = h("p.changed", { role: "status" });
   #body = h("div.body");
   #actions = h("div.actions");
+  #hint = h("p.hint", { role: "status" });
   #time = h("span.time", { title: "Time until this card expires" });
   #reason;
+  #said;
+  #onReply;
 
-  constructor(session, view) {
+  constructor(session, view, onReply) {
+    this.name = nameOf(session, view);
     this.expires = performance.now() + view.seconds_left * 1000;
-    this.element = h(
-      `article.card.${view.risky ? "risky" : ""}`,
-      { tabIndex: -1, ariaLabel: `${view.title}, in session ${session.status.name}` },
-      h(
-        "header",
-        h("h3", view.title),
-        this.#time,
-        h(
-          "p",
-          h("span.tag", session.status.name),
-          h("span", view.agent, " · ", h("code", view.connection)),
-          view.cwd && h("code.folder", { title: view.cwd }, fromHome(view.cwd)),
-        ),
-      ),
-      this.#body,
-      this.#actions,
-    );
+    this.opened = view.opened ?? Date.now() / 1000 + view.seconds_left - settings.request_seconds;
+    this.#onReply = onReply;
+    const parts = [this.#header, this.#changed, this.#body, this.#actions, this.#hint];
+    this.element = h("article.card", { tabIndex: -1 }, parts);
     this.update(session, view);
-    this.#drawBody();
     this.tick();
   }
 
+  /** Gives true if the card now says something else. It must then be read, and armed, again. */
   update(session, view) {
+    const keys = this.view && String(this.#keys());
     Object.assign(this, { session, view });
+    // A host of an earlier release counts no revisions, so the words are compared too.
+    const said = JSON.stringify({ ...view, seconds_left: 0, opened: 0, can_reduce: 0 });
+    const changed = said !== this.#said;
+    if (changed) this.#draw(view.revision > 0 || this.#said !== undefined);
+    if (changed || keys !== String(this.#keys())) this.shownAt = performance.now();
+    this.#said = said;
+    this.#drawActions();
+    return changed;
+  }
+
+  isYoungerThan(other) {
+    const exact = this.view.opened && other.view.opened;
+    return this.opened > other.opened + (exact ? 0 : SAME_AGE_SECONDS);
+  }
+
+  get hasUnsentReason() {
+    return Boolean(this.#reason) && !this.answered;
+  }
+
+  /** A message's words for what became of this card, with its session and its line. */
+  told(deed) {
+    const { view, session } = this;
+    const line = view.line.join("\n").trim().replaceAll("\n", " ↵ ");
+    const cut = line.length > TOLD_CHARACTERS ? `${line.slice(0, TOLD_CHARACTERS)}…` : line;
+    const subject = view.question ? agentName(view.agent) : h("code", cut || view.title);
+    return [`${deed} in ${session.status.name}: `, subject];
+  }
+
+  tooEarly() {
+    if (!this.answered) this.#hint.textContent = TOO_EARLY;
+  }
+
+  #drawActions() {
+    const click = (key) => () => (this.armed ? this.press(key) : this.tooEarly());
     redraw(this.#actions, this.#keys(), (keys) =>
       keys.map(([key, text]) =>
         h(
           `button.${key === "y" ? "primary" : ""}`,
-          { name: key, ariaKeyShortcuts: key, onclick: () => this.armed && this.press(key) },
+          { name: key, ariaKeyShortcuts: key, onclick: click(key) },
           keyHint(key),
           text,
         ),
@@ -64,8 +95,9 @@ export class Card {
     this.#time.textContent = minutesAndSeconds((this.expires - performance.now()) / 1000);
   }
 
-  setArmed(armed) {
-    this.armed = armed;
+  setArmed(ready) {
+    const armed = (this.armed = ready && !this.answered);
+    if (armed) fill(this.#hint);
     this.element.classList.toggle("armed", armed);
     for (const button of this.#actions.children) button.ariaDisabled = String(!armed);
   }
@@ -79,9 +111,9 @@ export class Card {
   press(key) {
     const { view } = this;
     const deeds = {
-      y: () => this.#decide("approve", DONE[YES[view.kind]]),
-      n: () => this.#decide("refuse", "Refused"),
-      A: () => this.#decide("allow_label", "Allowed for this session"),
+      y: () => this.#decide("approve"),
+      n: () => this.#decide("refuse"),
+      A: () => this.#decide("allow_label"),
       r: () => this.#askForReason(),
       e: () => openReduction(this.session, view.connection),
       v: () => {
@@ -104,14 +136,12 @@ export class Card {
     ].filter(Boolean);
   }
 
-  async #decide(decision, done, reason = "") {
-    if (this.#deciding) return;
-    this.#deciding = true;
-    const { id, title } = this.view;
-    if (await act(this.session.key, "decide", { id, decision, reason })) {
-      toast(`${done}: ${this.view.kind === "admission" ? this.view.agent : title}`);
-    }
-    this.#deciding = false;
+  async #decide(decision, reason = "") {
+    if (this.answered) return;
+    this.answered = true;
+    this.setArmed(false);
+    this.answered = await answer(this, decision, reason);
+    this.#onReply(this);
   }
 
   #askForReason() {
@@ -127,7 +157,7 @@ export class Card {
     };
     const onsubmit = (event) => {
       event.preventDefault();
-      this.#decide("refuse", "Refused", box.value);
+      this.#decide("refuse", box.value);
     };
     const onkeydown = ({ key }) => {
       if (key === "Escape") back();
@@ -141,6 +171,25 @@ export class Card {
     );
     this.#actions.replaceWith(this.#reason);
     box.focus();
+  }
+
+  #draw(revised) {
+    const { view, session } = this;
+    this.element.classList.toggle("risky", view.risky);
+    this.element.ariaLabel = `${view.title}, in session ${session.status.name}`;
+    fill(
+      this.#header,
+      h("h3", view.title),
+      this.#time,
+      h(
+        "p",
+        h("span.tag", session.status.name),
+        h("span", agentName(view.agent), " · ", h("code", view.connection)),
+        view.cwd && h("code.folder", { title: view.cwd }, fromHome(view.cwd)),
+      ),
+    );
+    fill(this.#changed, revised && "This card has changed. Read it again.");
+    this.#drawBody();
   }
 
   #drawBody() {
@@ -169,11 +218,17 @@ export class Card {
   }
 
   #line() {
-    const { line } = this.view;
-    const whole = line.join("\n");
-    const start = line.slice(0, LINE_SHOWN.rows).join("\n").slice(0, LINE_SHOWN.characters);
-    if (this.#whole || start === whole) return [h("pre.line", whole)];
-    return [h("pre.line", start), this.#more(whole.length - start.length, "more characters")];
+    // Blank rows at the start could fill all that is shown, so they are only counted.
+    const first = this.view.line.findIndex((row) => row.trim());
+    const rows = this.view.line.slice(Math.max(first, 0));
+    const whole = rows.join("\n");
+    const start = rows.slice(0, LINE_SHOWN.rows).join("\n").slice(0, LINE_SHOWN.characters);
+    const shown = this.#whole ? whole : start;
+    return [
+      first > 0 && h("p.dim", `After ${counted(first, "blank row")}:`),
+      h("pre.line", shown),
+      shown !== whole && this.#more(whole.length - shown.length, "more characters"),
+    ];
   }
 
   #more(count, what) {
@@ -202,7 +257,7 @@ export function segment({ text, verdict, label, notes }) {
   return h(
     "div.segment",
     verdictTag(verdict),
-    h("code", text),
+    h("code", { title: text }, text),
     label && h(`p.label.${verdict}`, label),
     notes.map((note) => h("p.dim", note)),
   );

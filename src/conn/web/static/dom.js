@@ -34,6 +34,9 @@ export const keyHint = (key) => h("kbd", { ariaHidden: "true" }, key);
 
 export const verdictTag = (verdict) => h(`span.verdict.${verdict}`, verdict);
 
+/** An agent chooses its own name, which may be "you". */
+export const agentName = (name) => h("span.agent-name", h("span", "agent "), h("bdi", name));
+
 export const counted = (count, noun) =>
   `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 
@@ -49,12 +52,3 @@ export const hasModifier = (event) => event.ctrlKey || event.metaKey || event.al
 /** Whether a key is meant for the page itself, and not for a box, a dialog or the browser. */
 export const isShortcut = (event) =>
   !hasModifier(event) && !isTextBox(event.target) && !document.querySelector("dialog[open]");
-
-const TOAST_MS = 5000;
-let toastTimer;
-
-export function toast(text) {
-  byId("toast").textContent = text[0].toUpperCase() + text.slice(1);
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => fill(byId("toast")), TOAST_MS);
-}

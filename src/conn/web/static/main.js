@@ -1,12 +1,14 @@
 // Follows the sessions, and switches between the views.
 
-import { byId, isShortcut, isTextBox, toast } from "./dom.js";
+import { byId, isShortcut, isTextBox } from "./dom.js";
 import { focusInbox, showCards } from "./inbox.js";
 import { offerFolders, showPolicy } from "./policy.js";
 import { showBanners } from "./reduction.js";
 import { showSessions } from "./sessions.js";
 import { call } from "./socket.js";
+import { settleControls } from "./steady.js";
 import { offerSessions, showTimeline } from "./timeline.js";
+import { toast } from "./toast.js";
 
 const VIEWS = ["inbox", "sessions", "timeline", "policy"];
 const VIEW_KEYS = { 1: "sessions", 2: "timeline", 3: "policy" };
@@ -19,14 +21,19 @@ const sessions = new Map();
 /** By name: why a live session cannot be shown. */
 let silent = {};
 const complaints = new Set();
+/** The sessions that the page found when it opened, until each has answered. */
+let loading = new Set();
 
 function draw() {
+  // The first cards are drawn together, so that the outline starts on the oldest.
+  if (loading.size) return;
   const all = [...sessions.values()].sort((a, b) => a.status.name.localeCompare(b.status.name));
   showBanners(all);
   showSessions(all, silent);
-  showCards(all);
+  showCards(all, Object.keys(silent));
+  settleControls();
   offerSessions(all.map(({ status }) => status.name));
-  offerFolders(all.map(({ status }) => status.cwd));
+  offerFolders(all.filter(({ status }) => !status.private).map(({ status }) => status.cwd));
 }
 
 async function followSessions() {
@@ -34,6 +41,7 @@ async function followSessions() {
     const found = await call("sessions", { known, silent });
     const { keys } = found;
     silent = found.silent;
+    if (!known) loading = new Set(keys);
     keys.filter((key) => !known?.includes(key)).forEach(follow);
     if (!keys.length || sessions.size || Object.keys(silent).length) draw();
     known = keys;
@@ -45,6 +53,7 @@ async function follow(key) {
     for (let since = ""; ;) {
       const { version, status, cards } = await call("watch", { since }, { session: key });
       sessions.set(key, { key, status, cards });
+      loading.delete(key);
       draw();
       since = version;
     }
@@ -55,6 +64,7 @@ async function follow(key) {
     else if (error.code !== "session_ended" && !complaints.has(complaint)) toast(complaint);
     complaints.add(complaint);
     sessions.delete(key);
+    loading.delete(key);
     draw();
   }
 }

@@ -1,6 +1,7 @@
 // Saying that something waits: in the tab, on the desktop, and to a screen reader.
 
-import { byId, toast } from "./dom.js";
+import { byId } from "./dom.js";
+import { toast } from "./toast.js";
 
 const notifications = new WeakMap();
 const permission = () => window.Notification?.permission;
@@ -20,6 +21,7 @@ export function announce(card) {
   byId("announcement").textContent = `Waiting in ${title}`;
   if (permission() !== "granted") return;
   const body = view.question ?? `${view.agent}: ${view.intent}`;
+  withdraw(card);
   const notification = new Notification(title, { body, tag: view.id });
   notification.onclick = () => {
     window.focus();

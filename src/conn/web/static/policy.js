@@ -30,13 +30,13 @@ export async function showPolicy(shown) {
   }
 }
 
+/** While the box is empty, the first of these folders counts. */
 export function offerFolders(cwds) {
-  const chosen = folder.dataset.chosen;
-  const paths = [...new Set([...cwds, settings.home, chosen].filter(Boolean))];
-  const before = folder.value;
-  redraw(folder, paths, () => paths.map((path) => new Option(`in ${fromHome(path)}`, path)));
-  folder.value = chosen ?? paths[0];
-  if (folder.value !== before) explain();
+  const paths = [...new Set([...cwds, settings.home].map(fromHome))];
+  redraw(byId("try-folders"), paths, () => paths.map((path) => new Option(path)));
+  if (folder.placeholder === paths[0]) return;
+  folder.placeholder = folder.title = paths[0];
+  explain();
 }
 
 async function explain() {
@@ -48,7 +48,7 @@ async function explain() {
   }
   await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
   try {
-    const question = { line: line.value, cwd: folder.value || settings.home };
+    const question = { line: line.value, cwd: folder.value.trim() || folder.placeholder };
     const { verdict, label, reason, segments } = await call("explain", question, { signal });
     fill(
       shown,
@@ -146,13 +146,14 @@ function drawRules() {
 
 function rule({ verdict, label, source, example, fields }) {
   const rows = Object.entries({ ...fields, source: fromHome(source) });
+  const sample = example ?? Object.values(fields).join("  ");
   return h(
     "details.rule",
     h(
       "summary",
       verdictTag(verdict),
       h("span", label || "exception"),
-      h("code", example ?? Object.values(fields).join("  ")),
+      h("code", { title: sample }, sample),
     ),
     h(
       "dl.facts",
@@ -166,7 +167,4 @@ function rule({ verdict, label, source, example, fields }) {
 
 line.oninput = explain;
 search.oninput = drawRules;
-folder.onchange = () => {
-  folder.dataset.chosen = folder.value;
-  explain();
-};
+folder.oninput = explain;

@@ -1,6 +1,6 @@
 // Reduce environment checks: the dialog, and the banner while it lasts. The host checks each step.
 
-import { byId, fill, h, hasModifier, minutesAndSeconds, redraw } from "./dom.js";
+import { agentName, byId, fill, h, hasModifier, minutesAndSeconds, redraw } from "./dom.js";
 import { act, call, settings } from "./socket.js";
 
 const dialog = byId("reduction");
@@ -24,7 +24,7 @@ export function openReduction({ key, status }, asking) {
         checked: connection === asking,
       }),
       h("code", connection),
-      h("span", agent),
+      agentName(agent),
       connection === asking && h("span.dim", "asking now"),
     ),
   );
@@ -78,7 +78,7 @@ export function showBanners(sessions) {
 }
 
 function banner({ key, name, agent, connection }) {
-  return h(
+  const element = h(
     "div.banner",
     { role: "region", ariaLabel: `Environment checks are reduced in ${name}` },
     h(
@@ -86,9 +86,11 @@ function banner({ key, name, agent, connection }) {
       h("strong", "Environment checks reduced"),
       h("span", name),
       h("span", "connection ", h("code", connection)),
-      h("span", agent),
+      agentName(agent),
       h("span.time", { role: "timer" }),
     ),
     h("button", { name: key, onclick: () => act(key, "stop_reduction") }, "Stop"),
   );
+  element.dataset.session = key;
+  return element;
 }

@@ -1,8 +1,10 @@
 // Each session: its screen, and what the control menu offers.
 
-import { byId, fill, h, redraw } from "./dom.js";
+import { agentName, byId, fill, h, redraw } from "./dom.js";
 import { Screen } from "./screen.js";
 import { act, fromHome } from "./socket.js";
+import { settleControls } from "./steady.js";
+import { capitalised } from "./toast.js";
 
 const MODES = {
   observe: ["Observe", "Agents read the screen and nothing more"],
@@ -12,6 +14,9 @@ const MODES = {
 const STANDINGS = { new: "not admitted", refused: "refused", removed: "removed" };
 
 const panels = new Map();
+// A screen that grows moves the controls below it.
+const sizes = new ResizeObserver(settleControls);
+const privacyDialog = byId("end-privacy");
 
 export function showSessions(sessions, silent) {
   for (const [key, panel] of panels) {
@@ -37,7 +42,7 @@ const notAnswering = ([name, cause]) =>
     "div.problem",
     { role: "alert" },
     h("strong", `Session ${name} is not answering`),
-    h("p", cause[0].toUpperCase() + cause.slice(1)),
+    h("p", capitalised(cause)),
   );
 
 class Panel {
@@ -53,13 +58,17 @@ class Panel {
       { tabIndex: -1, ariaLabel: `Session ${name}` },
       h("header", h("h2", name), this.#folder, this.#state),
       this.screen.element,
-      h("div.veil", h("strong", "Privacy is on"), h("p", "Agents can neither read nor write.")),
+      h("div.veil", h("strong", "Privacy is on"), h("p", "Agents can neither read nor write, and this page shows nothing.")),
       this.#controls,
       this.#lists,
     );
+    this.element.dataset.session = key;
+    sizes.observe(this.element);
   }
 
   close() {
+    sizes.unobserve(this.element);
+    this.#closeDialog();
     this.screen.close();
     this.element.remove();
   }
@@ -67,6 +76,8 @@ class Panel {
   update(status) {
     const { mode, sharing, kept_by_human: kept, participants, allows } = status;
     this.element.classList.toggle("private", status.private);
+    if (status.private) this.screen.hadPrivacy = true;
+    else this.#closeDialog();
     this.#folder.textContent = this.#folder.title = status.private ? "" : fromHome(status.cwd);
     redraw(this.#state, { ...status, reduction: null }, state);
     redraw(this.#controls, [mode, status.private, kept, sharing], () => this.#buttons(status));
@@ -106,7 +117,7 @@ class Panel {
     const ariaLabel = `${text} ${agent} ${connection}`;
     return h(
       "span.chip",
-      h("span", agent),
+      agentName(agent),
       h("code", connection),
       STANDINGS[standing] && h("span.caution", STANDINGS[standing]),
       this.#button(connection, text, op, { connection }, { ariaLabel }),
@@ -120,15 +131,20 @@ class Panel {
   }
 
   #endPrivacy() {
-    const dialog = byId("end-privacy");
     const end = (clear) => () => {
-      dialog.close();
+      privacyDialog.close();
       act(this.key, "set_privacy", { on: false, clear });
     };
     fill(byId("end-privacy-session"), this.name);
     byId("end-keep").onclick = end(false);
     byId("end-clear").onclick = end(true);
-    dialog.showModal();
+    privacyDialog.dataset.session = this.key;
+    privacyDialog.showModal();
+  }
+
+  /** Privacy can also be ended in the terminal, while the dialog is open here. */
+  #closeDialog() {
+    if (privacyDialog.dataset.session === this.key) privacyDialog.close();
   }
 }
 
@@ -136,7 +152,7 @@ const none = () => h("span.dim", "None");
 
 function state(status) {
   const { controller, waiting } = status;
-  const holder = controller ? `${controller.agent} has control` : "you have control";
+  const holder = controller ? [agentName(controller.agent), " has control"] : "you have control";
   return [
     waiting.length > 0 && h("span.tag.confirm", `${waiting.length} waiting`),
     status.policy_error && h("a.tag.deny", { href: "#policy" }, "policy edit not applied"),

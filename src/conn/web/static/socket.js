@@ -1,6 +1,7 @@
 // Calls to `conn web`, over the page's one WebSocket.
 
-import { byId, toast } from "./dom.js";
+import { byId } from "./dom.js";
+import { toast } from "./toast.js";
 
 const RETRY_MS = 3000;
 const address = `ws://${location.host}${location.pathname}socket`;
@@ -53,16 +54,9 @@ export async function call(op, args = {}, { session, signal } = {}) {
   });
 }
 
-/** An owner's action in a session. A refusal is shown, and gives false. */
-export async function act(session, op, args) {
-  try {
-    await call(op, args, { session });
-    return true;
-  } catch (error) {
-    toast(error.message);
-    return false;
-  }
-}
+/** An owner's action in a session. A refusal is shown. */
+export const act = (session, op, args) =>
+  call(op, args, { session }).catch((error) => toast(error.message));
 
 /** Gives a function that aborts its last signal and returns a new one. */
 export function latestOnly() {
@@ -75,6 +69,8 @@ export function latestOnly() {
 }
 
 export const settings = await call("settings");
+// This is how the bare address finds the page.
+localStorage.setItem("path", location.pathname);
 
 export const fromHome = (path) =>
   `${path}/`.startsWith(`${settings.home}/`) ? `~${path.slice(settings.home.length)}` : path;
