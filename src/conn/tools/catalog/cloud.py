@@ -156,7 +156,8 @@ TOOLS = [
         "mc",
         "mcli",
         global_options="-C= --config-dir=",
-        subcommands=each("rm mirror", Tool(dry_run="--dry-run --fake")),
+        # With --purge, `rm` removes in spite of --dry-run.
+        subcommands=[Tool("rm"), Tool("mirror", dry_run="--dry-run --fake")],
         started_by="image",
     ),
     Tool("b2", subcommands=each("rm sync", _DRY)),

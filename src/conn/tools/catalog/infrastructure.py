@@ -58,7 +58,8 @@ TOOLS = [
         "aws-cdk",
         global_options="""-a= --app= -c= --context= --profile= -r= --role-arn= -o= --output=
             --region=""",
-        subcommands=[Tool("deploy", dry_run="--no-execute")],
+        # With --method or --hotswap, it deploys in spite of --no-execute.
+        subcommands=[Tool("deploy")],
         packages="aws-cdk",
         started_by="yarn",
     ),

@@ -126,7 +126,8 @@ TOOLS = [
     Tool("changeset", packages="@changesets/cli", started_by="yarn"),
     Tool("vsce", started_by="yarn"),
     *each("semantic-release release-it", Tool(dry_run="-d --dry-run", started_by="yarn")),
-    Tool("np", dry_run="--dry-run --preview", started_by="yarn"),
+    # Version 10 has no --dry-run, and ignores the options that it does not know.
+    Tool("np", dry_run="--preview", started_by="yarn"),
     Tool(
         "uv",
         global_options="--directory= --project= --cache-dir= --config-file= --color=",
@@ -187,7 +188,8 @@ TOOLS = [
         global_options="-d= --working-dir=",
         subcommands=[Tool("exec", runner=Runner())],
     ),
-    Tool("mix", global_options="", subcommands=[Tool("hex.publish", dry_run="--dry-run")]),
+    # `hex.publish --revert` has no dry run, and older versions are not known to refuse one.
+    Tool("mix", global_options=""),
     *each("dart flutter", Tool(subcommands=[_PUB_PUBLISH])),
     *each("stack cabal", Tool(subcommands=[Tool("exec", runner=Runner())])),
     Tool("opam", subcommands=[Tool("exec", runner=Runner("--switch="))]),

@@ -37,7 +37,8 @@ TOOLS = [
     Tool("mkfs.xfs", options="-f -L=", dry_run="-N"),
     Tool("wipefs", options="-a -f -o= -t=", spellings="--all --offset", dry_run="-n --no-act"),
     Tool("sfdisk", dry_run="-n --no-act"),
-    Tool("sgdisk", dry_run="--pretend"),
+    # With --pretend, --replicate still writes to the second disk.
+    Tool("sgdisk"),
     Tool("mdadm", spellings="--create --zero-superblock --stop --fail --remove --grow"),
     *each(
         "lvremove vgremove pvremove lvreduce lvresize pvcreate",
@@ -97,7 +98,8 @@ TOOLS = [
         subcommands=each("install remove purge autoremove autopurge", _SIMULATED),
     ),
     Tool("nala", global_options=_APT),
-    Tool("dpkg", dry_run="--no-act --dry-run --simulate"),
+    # After a package's name, --no-act is the name of another.
+    Tool("dpkg", in_order=True, dry_run="--no-act --dry-run --simulate"),
     Tool(
         "dnf",
         "dnf5 yum microdnf",

@@ -159,7 +159,7 @@ confirm:
   - command: [s3cmd, s5cmd, mc, b2, swift]
     args: '^(rm|rb|del|delete(-\S+)?|(bucket|file) delete)( |$)|^(sync|mirror) (.* )?--(delete|remove)'
     label: delete stored objects
-    advice: List the objects first, or rehearse with --dry-run.
+    advice: List the objects first.
     examples:
       match: ['mc rm -r --force store/media', 's3cmd sync --delete-removed . s3://media']
       no_match: ['mc ls store/media', 's3cmd del --dry-run s3://media/a']

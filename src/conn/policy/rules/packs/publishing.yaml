@@ -85,7 +85,7 @@ confirm:
   - command: [semantic-release, release-it, np]
     unless: '^(-\S+ )*--noop( |$)|^version (.* )?--print( |$)'
     label: publish package
-    advice: Rehearse with --dry-run first.
+    advice: Rehearse with --dry-run first (np --preview).
     examples: {match: ['npx semantic-release', 'np -d'], no_match: ['release-it --dry-run']}
   - command: goreleaser
     unless: '(^| )(--(snapshot|skip[ =]\S*publish\S*)|check|build|init|healthcheck)( |$)'
