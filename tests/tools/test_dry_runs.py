@@ -40,6 +40,8 @@ def test_dry_runs_and_help(line):
         "kubectl delete ns a --dry-run=none",
         "helm uninstall a --dry-run=false",
         "kubectl delete ns a -n b",
+        "kubectl delete --dry-run=server --raw=/api/v1/namespaces/a",
+        "manage.py migrate --plan --prune",
         "kubectl exec a -- tool --help",
         "cdk destroy --dry-run",
         "yarn publish --dry-run",

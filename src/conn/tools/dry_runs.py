@@ -25,6 +25,8 @@ def rehearses(tool: Tool, route: Route, args: Sequence[Arg]) -> bool:
     is_dry = False
     # The last word on the matter counts: `--dry-run --no-dry-run` is real.
     for option, value, start, end in read(words, options):
+        if option in route.record.real_with.split():
+            return False
         if option in wanted or _in_cluster(words[start], option, wanted, options):
             # Node's option parsers take a "false" after an option as its value.
             is_off = option in wanted and value not in _SWITCHED_ON

@@ -52,6 +52,8 @@ class Tool(NamedTuple):
     # inherits none of them from its tool.
     # The options with which it only says what it would do.
     dry_run: str = ""
+    # The options with which it acts in spite of those.
+    real_with: str = ""
     # Whether it is certain to change nothing.
     reads: Callable[[Sequence[Arg]], bool] | None = None
     changes: Callable[[Sequence[Arg]], list[Change]] | None = None

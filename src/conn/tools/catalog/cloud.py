@@ -156,8 +156,7 @@ TOOLS = [
         "mc",
         "mcli",
         global_options="-C= --config-dir=",
-        # With --purge, `rm` removes in spite of --dry-run.
-        subcommands=[Tool("rm"), Tool("mirror", dry_run="--dry-run --fake")],
+        subcommands=each("rm mirror", Tool(dry_run="--dry-run --fake", real_with="--purge")),
         started_by="image",
     ),
     Tool("b2", subcommands=each("rm sync", _DRY)),

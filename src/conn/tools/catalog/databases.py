@@ -97,7 +97,10 @@ TOOLS = [
     Tool(
         "manage.py",
         "django-admin django",
-        subcommands=[Tool("migrate", dry_run="--plan"), Tool("dbshell", client=SQL_ON_STDIN)],
+        subcommands=[
+            Tool("migrate", dry_run="--plan", real_with="--prune"),
+            Tool("dbshell", client=SQL_ON_STDIN),
+        ],
         started_by="interpreter",
     ),
     Tool(

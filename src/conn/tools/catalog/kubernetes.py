@@ -15,7 +15,8 @@ _REHEARSED = Tool(dry_run="--dry-run")
 _IN_NEW_POD = Runner(operands=None, remote=True)
 _KUBECTL = [
     *each("get describe logs top explain diff wait auth config edit events port-forward"),
-    *each("create apply delete replace patch scale set label annotate", _REHEARSED),
+    *each("create delete replace", _REHEARSED._replace(real_with="--raw")),
+    *each("apply patch scale set label annotate", _REHEARSED),
     *each("taint drain cordon uncordon", _REHEARSED),
     Tool("rollout", subcommands=each("undo", _REHEARSED)),
     Tool("adm", subcommands=each("taint drain cordon", _REHEARSED)),
