@@ -163,6 +163,12 @@ def test_a_line_that_was_taken_back_does_not_read_approved(audit, arguments, par
     assert words in details
 
 
+def test_a_line_that_failed_its_last_check_says_so(audit):
+    approve(audit, "make")
+    audit.write("main", "conn", "exec_withdrawn", id="make", partly=False, reason="it changed")
+    assert conn_log().stdout.endswith("· it changed\n")
+
+
 def approve(audit, cmd, actor="agent:claude", **fields):
     usual = {"verdict": "confirm", "label": "risky", "outcome": "ran", "decided_by": "human"}
     audit.write("main", actor, "exec", id=cmd, cmd=cmd, **usual | fields)

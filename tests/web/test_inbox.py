@@ -215,6 +215,7 @@ def test_long_names_blank_rows_and_an_agent_called_you_are_shown_for_what_they_a
     page.get_by_role("link", name="Inbox").click()
     assert page.evaluate(STICKING_OUT) == []
     press_on_card(page, "A")
+    expect(card).to_have_count(0)
     page.get_by_role("link", name="Sessions").click()
     expect(page.locator(".chip").last).to_contain_text(label)
     assert page.evaluate(STICKING_OUT) == []

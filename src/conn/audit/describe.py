@@ -110,7 +110,8 @@ def _fate(entry: Entry) -> tuple[str, str, str]:
     if withdrawal := entry.sequels.get("exec_withdrawn"):
         if withdrawal.get("partly"):
             return "withdrawn", "conn", "partly taken back: the program read only its start"
-        return "withdrawn", "conn", "taken back: the program did not read it"
+        why = withdrawal.get("reason") or "taken back: the program did not read it"
+        return "withdrawn", "conn", str(why)
     outcome, decider = str(record.get("outcome") or "ran"), str(record.get("decided_by"))
     if (outcome, decider) == ("ran", "human"):
         return "approved", decider, ""
