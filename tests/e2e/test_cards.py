@@ -129,6 +129,26 @@ def test_an_approval_is_void_when_the_target_was_swapped(world, session, old):
     assert agent.run("ls old")["output"] == "file"
 
 
+@pytest.mark.parametrize("line", ["rm -r old/*", "rm -r old/new", "sh clear.sh"])
+def test_a_card_whose_line_would_now_reach_other_files_is_shown_anew(world, session, old, line):
+    world.write("clear.sh", "rm -r old/*")
+    agent = session.agent()
+    pending = agent.propose(line)
+    added = world.write("old/new/a").parent
+    session.until(lambda: session.card()["revision"], "waiting for the card to change")
+    told = {target["path"]: target["facts"][0] for target in session.card()["targets"]}
+    assert told[str(added)] == "exists"
+    session.decide()
+    assert agent.wait(pending)["exit_code"] == 0
+
+
+def test_a_card_goes_when_the_policy_comes_to_deny_its_line(world, session, old):
+    agent = session.agent()
+    pending = agent.propose("rm -r old")
+    world.set_policy("deny: [{command: rm, label: never}]")
+    assert agent.wait(pending)["status"] == "denied"
+
+
 def test_a_card_whose_target_has_grown_is_shown_anew_and_asks_again(world, session, old):
     agent, terminal = session.agent(), session.terminal
     pending = agent.propose("rm -r old")

@@ -197,6 +197,16 @@ class Control:
             request.judgement = judgement
             self.revise(request)
 
+    def rejudged(self, request: Request, judgement: Judgement, wrapped: str | None) -> None:
+        """The line would now do something else than its card says."""
+        if not request.open:
+            return
+        request.judgement, request.wrapped = judgement, wrapped
+        if judgement.verdict == "deny":
+            self.move(request, Event.DENY, "policy", judgement.reason)
+        else:
+            self.revise(request)
+
     def revise(self, request: Request) -> None:
         request.revision += 1
         request.decided_by = None

@@ -6,6 +6,19 @@ from conn.policy.verdict import Judgement, Target
 _COUNT_FACTOR, _BYTES_FACTOR = 1.1, 2
 
 
+def says_otherwise(shown: Judgement, now: Judgement) -> bool:
+    """Whether a line's verdict or targets have changed. A look-up that gave up is no news."""
+    return now.grounds is not None and _words(shown) != _words(now)
+
+
+def _words(judgement: Judgement) -> object:
+    segments = [
+        (s.verdict, s.label, s.notes, [(t.path, t.effect, t.exists) for t in s.targets])
+        for s in judgement.segments
+    ]
+    return judgement.verdict, segments
+
+
 def has_drifted(shown: Judgement, now: Judgement) -> bool:
     """Both are the same judgement, with the facts of two moments."""
     return any(

@@ -8,6 +8,7 @@ from conn.audit import events
 from conn.audit.log import AuditError
 from conn.control.access import Agent, Mode
 from conn.control.control import Control
+from conn.control.drift import says_otherwise
 from conn.control.refusal import Refusal
 from conn.control.requests import Event, Kind, Line, Request, State
 from conn.host.agent.judging import AskedShell, Judging
@@ -85,27 +86,34 @@ class Gate:
 
     async def _decide(self, command: Command, shell: AskedShell | None) -> None:
         """Return when the policy or the person has answered, on facts that still hold."""
-        control, judging, request, line = (
-            self._control,
-            self._judging,
-            command.request,
-            command.line,
-        )
-        bare = judgement = await judging.judge(line, shell, request.allows)
-        reviewed = bare.verdict == "confirm" or control.access.mode is Mode.COPILOT
+        request, line = command.request, command.line
+        bare = judgement = await self._judging.judge(line, shell, request.allows)
+        reviewed = bare.verdict == "confirm" or self._control.access.mode is Mode.COPILOT
         if reviewed:
-            judgement = await judging.with_facts(bare, line, shell)
-        text = None
+            judgement = await self._judging.with_facts(bare, line, shell)
         if shell:
             shell.close()
-            text = wrapped(line.text, bare, shell.syntax) if bare.verdict != "deny" else None
-        control.judged(request, judgement, text)
+        self._control.judged(request, judgement, _wrapped(line, bare, shell))
+        await self._await_answer(command, shell, bare if reviewed else None)
+
+    async def _await_answer(
+        self, command: Command, shell: AskedShell | None, bare: Judgement | None
+    ) -> None:
+        """Keep the card true while it waits. `bare` is its judgement, before facts were added."""
+        control, judging, request = self._control, self._judging, command.request
         while request.state is State.PENDING:
-            await self._changes.until(
+            answered = await self._changes.until(
                 lambda: request.state is not State.PENDING, RESURVEY_SECONDS, poll=60
             )
-            if reviewed and request.open:
-                control.surveyed(request, await judging.with_facts(bare, line, shell))
+            if not (bare and request.open):
+                continue
+            now = bare if answered else await judging.judge(command.line, shell, request.allows)
+            if says_otherwise(bare, now):
+                shown = await judging.with_facts(now, command.line, shell)
+                control.rejudged(request, shown, _wrapped(command.line, now, shell))
+                bare = now
+            else:
+                control.surveyed(request, await judging.with_facts(bare, command.line, shell))
 
     async def _judge_again(
         self, command: Command, earlier: AskedShell | None
@@ -165,6 +173,12 @@ class Gate:
             self._journal.note(_record(request, request.state))
         if command := self._jobs.commands.get(request.id):
             self._typist.withdraw(command)
+
+
+def _wrapped(line: Line, judgement: Judgement, shell: AskedShell | None) -> str | None:
+    if shell is None or judgement.verdict == "deny":
+        return None
+    return wrapped(line.text, judgement, shell.syntax)
 
 
 def _record(request: Request, outcome: State) -> events.Exec:
