@@ -54,7 +54,7 @@ def _readings(tool: Tool, args: Sequence[Arg], depth: int) -> Iterator[Sequence[
             is_group = depth == 1 and (known.name if known else word.text) in tool.groups.split()
             if is_group or (tool.anywhere and depth < _MAX_DEPTH):
                 yield from ([word, *tail] for tail in _readings(tool, rest, depth + 1))
-        if known or not may_be_value:
+        if not may_be_value:
             return
         may_be_value = False
 
