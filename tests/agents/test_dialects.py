@@ -101,6 +101,8 @@ DENY = '[[rule]]\ntoolName = {}\ndecision = "deny"\npriority = 100\n'
         (".gemini/policies/a.toml", "[[rule", False),
         ("project/.gemini/settings.json", '// Ours\n{"policyPaths": ["rules"]}', False),
         (".gemini/settings.json", '{"tools": {"core": ["run_shell_command(git)"]}}', False),
+        (".gemini/settings.json", '{"tools": {"exclude": ["a", "run_shell_command(rm)"]}}', False),
+        (".gemini/settings.json", '{"tools": {"exclude": ["web_fetch"]}}', True),
         (".gemini/policies/a.toml", DENY.format('"mcp_*"'), True),
         (".gemini/policies/a.toml", DENY.format('"*"').replace("deny", "allow"), True),
     ],

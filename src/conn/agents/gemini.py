@@ -14,7 +14,10 @@ from conn.agents.clients import CLIENTS
 _OPTIONS = ("-p", "--prompt", "--policy", "--admin-policy")
 _ADMIN_POLICIES = ("/etc/gemini-cli/policies", "/Library/Application Support/GeminiCli/policies")
 # Settings may hold comments, so they are searched as text.
-_LIMITING_SETTING = r'"(policyPaths|adminPolicyPaths|core)"\s*:\s*\[\s*"'
+_LIMITING_SETTING = (
+    r'"(policyPaths|adminPolicyPaths|core)"\s*:\s*\[\s*"'
+    r'|"exclude"\s*:\s*\[[^]]*"(run_shell_command|ShellTool|\*)'
+)
 
 
 def may_ask(project: str) -> bool:
