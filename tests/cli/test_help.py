@@ -1,3 +1,6 @@
+import os
+import subprocess
+
 import pytest
 
 from conn.cli.main import build_parser, main, split_command
@@ -23,3 +26,11 @@ def test_help_is_shown(capsys, words, usage, status):
 def test_after_two_dashes_help_is_a_program():
     command, rest = split_command(["--", "help"])
     assert build_parser(command).parse_args(rest).command == ["help"]
+
+
+def test_a_reader_that_has_gone_costs_no_traceback(world):
+    gone, output = os.pipe()
+    os.close(gone)
+    done = subprocess.run(["conn", "doctor"], env=world.env, stdout=output, stderr=subprocess.PIPE)
+    os.close(output)
+    assert (done.returncode, done.stderr) == (141, b"")

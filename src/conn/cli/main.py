@@ -1,5 +1,6 @@
 """The `conn` command: picks the subcommand and imports only its module."""
 
+import os
 import sys
 from typing import TYPE_CHECKING
 
@@ -98,6 +99,10 @@ def main(arguments: list[str] | None = None) -> int:
     options.config_dir = config_dir(options.config_dir)
     try:
         status: int = options.run(options)
+    except BrokenPipeError:
+        # Or Python would try to write the rest as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except KeyboardInterrupt:
         return 130
     return status
