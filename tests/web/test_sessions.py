@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import signal
@@ -212,3 +213,14 @@ def test_a_stopped_host_is_shown_as_not_answering_until_it_is_back(world, page):
     expect(page.get_by_label("Session main")).to_be_visible()
     expect(page.get_by_text("not answering")).to_be_hidden()
     expect(page.get_by_text("Nothing is waiting")).to_be_visible()
+
+
+def test_a_stopped_host_does_not_keep_the_others_from_the_page(world, console, tab):
+    world.start(name="well")
+    os.kill(world.start(name="stopped").status["host_pid"], signal.SIGSTOP)
+    listings = []
+    tab.on("websocket", lambda socket: socket.on("framereceived", listings.append))
+    tab.goto(console.link)
+    expect(tab.get_by_text("Session stopped is not answering")).to_be_visible()
+    results = [json.loads(frame).get("result") or {} for frame in listings]
+    assert next(result for result in results if result.get("keys"))["silent"] == {}

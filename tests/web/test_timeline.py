@@ -221,3 +221,13 @@ def test_odd_names_and_lines_are_shown_for_what_they_are(world, page):
     expect(page.locator("#entries li")).to_have_count(1)
     for part in ("#timeline", "#label-filter"):
         assert page.locator(part).evaluate("part => part.scrollWidth <= part.clientWidth")
+
+
+def test_an_exit_code_is_searched_for_as_a_whole(world, page):
+    log = AuditLog(str(world.config))
+    for code in (0, 1, 127):
+        log.write("main", "human", "human_exec", id=str(code), cmd=f"job1 {code}")
+        log.write("main", "human", "exec_end", id=str(code), exit_code=code, duration=0.1)
+    page.get_by_role("link", name="Timeline").click()
+    page.get_by_role("searchbox").first.fill("job1 exit 1")
+    expect(page.locator("#entries pre")).to_have_text(["job1 1"])

@@ -63,6 +63,7 @@ class Page:
         self._calls: dict[int, asyncio.Task[None]] = {}
         # A key stands for one connection, so a click never reaches a later session of that name.
         self._clients: dict[str, HostClient] = {}
+        self._tries: dict[str, asyncio.Task[str | None]] = {}
         self._serials = itertools.count(1)
         self._timeline: Timeline | None = None
         self._operations: dict[str, Callable[..., Awaitable[Message]]] = {
@@ -83,7 +84,7 @@ class Page:
                 if frame.type is not WSMsgType.TEXT or not self._take(frame.data):
                     await self._connection.close(code=WSCloseCode.UNSUPPORTED_DATA)
         finally:
-            for task in self._calls.values():
+            for task in (*self._calls.values(), *self._tries.values()):
                 task.cancel()
             for client in self._clients.values():
                 client.close()
@@ -146,11 +147,21 @@ class Page:
             self._clients = {key: c for key, c in self._clients.items() if not c.closed}
             connected = {key.partition("/")[0] for key in self._clients}
             names = [n for n in sockets.session_names(self._config_dir) if n not in connected]
-            causes = await asyncio.gather(*map(self._connect, names))
-            unheard = {name: cause for name, cause in zip(names, causes, strict=True) if cause}
+            unheard = await self._unheard(names, silent or {})
             if (keys := sorted(self._clients)) != known or unheard != (silent or {}):
                 return {"keys": keys, "silent": unheard}
             await asyncio.sleep(_DISCOVERY_SECONDS)
+
+    async def _unheard(self, names: list[str], silent: dict[str, str]) -> dict[str, str]:
+        """Try to connect to each. A host that is stopped must not hide the others' cards."""
+        tries = self._tries
+        for name in set(names) - tries.keys():
+            tries[name] = asyncio.create_task(self._connect(name))
+        if tries:
+            await asyncio.wait(tries.values(), timeout=_DISCOVERY_SECONDS)
+        causes = {name: silent.get(name) for name in names}
+        causes |= {name: tries.pop(name).result() for name in list(tries) if tries[name].done()}
+        return {name: cause for name, cause in causes.items() if cause}
 
     async def _connect(self, name: str) -> str | None:
         """Give a session its key, or return why a live one has none."""

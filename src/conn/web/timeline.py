@@ -1,6 +1,7 @@
 """The audit log for the page, read from its end and only as far as the page looks."""
 
 import asyncio
+import re
 import time
 from typing import NamedTuple
 
@@ -31,7 +32,10 @@ class Filter(NamedTuple):
 
 class Timeline:
     def __init__(self, config_dir: str, wanted: Filter) -> None:
-        self._wanted, self._words = wanted, wanted.search.casefold().split()
+        self._wanted = wanted
+        # An exit code is one term, and a whole one: "1" alone is in almost every row.
+        terms = re.findall(r"(exit) +(\d+)(?!\S)|(\S+)", wanted.search.casefold())
+        self._words = [word or f"{exit} {code} " for exit, code, word in terms]
         self._start = start_of(wanted.days)
         # Two, since following a rotation closes the file that the past is being read from.
         self._present, self._past = LogReader(config_dir), LogReader(config_dir)
@@ -90,7 +94,7 @@ class Timeline:
                 return False
         if not self._words:
             return True
-        text = searched_text(entry, with_clock=":" in wanted.search)
+        text = searched_text(entry, with_clock=":" in wanted.search) + " "
         return all(word in text for word in self._words)
 
 

@@ -34,6 +34,6 @@ function tell(card, decision, { outcome, reason }) {
     toast(card.told(APPROVED[kind]), sentences(unknown, allowed));
   } else {
     const again = outcome === "asked_again" && "Its card asks again.";
-    warn(card.told("Did not run"), sentences(`${reason ?? outcome}.`, again, allowed));
+    warn(card.told("Did not run"), sentences((reason ?? outcome).replace(/\.?$/, "."), again, allowed));
   }
 }
