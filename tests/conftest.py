@@ -1,5 +1,7 @@
 import pytest
 
+from conn.undo.client import Undo
+
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
@@ -9,7 +11,9 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(path))
     for name in ("CONN_HOME", "CONN_SESSION", "XDG_CONFIG_HOME", "ZDOTDIR", "NO_COLOR"):
         monkeypatch.delenv(name, raising=False)
-    return path
+    yield path
+    for store in (*tmp_path.glob("*/undo"), *tmp_path.glob("*/*/undo")):
+        Undo(str(store.parent)).stop()
 
 
 @pytest.fixture

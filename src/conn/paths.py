@@ -17,6 +17,10 @@ def policy_file(config: str) -> str:
     return os.path.join(config, "policy.yaml")
 
 
+def settings_file(config: str) -> str:
+    return os.path.join(config, "settings.yaml")
+
+
 def run_dir(config: str) -> str:
     """The folder of the live sessions' sockets."""
     return os.path.join(config, "run")

@@ -1,4 +1,4 @@
-"""Showing text that someone else wrote."""
+"""Showing text that someone else wrote, and amounts."""
 
 import unicodedata
 
@@ -17,3 +17,11 @@ def visible(text: str) -> str:
 def _spell(char: str) -> str:
     code = ord(char)
     return _NAMED.get(char) or (f"\\x{code:02x}" if code < 0x100 else f"\\u{{{code:x}}}")
+
+
+def size_in_words(size: float) -> str:
+    for unit in ("B", "kB", "MB", "GB"):
+        if size < 999.5:
+            return f"{size:.1f} {unit}" if size < 10 and unit != "B" else f"{size:.0f} {unit}"
+        size /= 1000
+    return f"{size:.1f} TB"

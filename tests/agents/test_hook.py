@@ -150,7 +150,7 @@ def test_gemini_is_not_made_to_ask_when_an_option_rules_that_out(
 
 
 def test_a_long_list_of_targets_is_cut_and_says_so(project):
-    assert judged("claude", "rm -r d{1..8}", project)[1].endswith("; and 3 more.")
+    assert "; and 3 more." in judged("claude", "rm -r d{1..8}", project)[1]
 
 
 def test_a_files_name_stays_text(project):

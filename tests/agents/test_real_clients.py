@@ -1,5 +1,6 @@
 """The real clients, set up by `conn setup`, against a mock model: `make test-clients`."""
 
+import json
 import socket
 import subprocess
 
@@ -21,8 +22,9 @@ confirm:
 """
 
 
-def conn(home, *arguments):
-    done = subprocess.run([CONN, *arguments], env=environment(home), capture_output=True, text=True)
+def conn(home, *arguments, cwd=None):
+    command, env = [CONN, *arguments], environment(home)
+    done = subprocess.run(command, env=env, cwd=cwd, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
@@ -42,6 +44,10 @@ def made(project):
     return {path.name for path in project.iterdir() if not path.name.startswith(".")}
 
 
+def hook_records(home):
+    return [record for record in records(str(home / ".conn")) if record["action"] == "hook"]
+
+
 def test_the_hook_guards_the_clients_own_shell_tool(home, project, client):
     lines = ["touch allowed", "touch denied", "touch unapproved"]
     _, denied, unapproved = converse(client, [*map(SHELL_TOOLS[client], lines)], home, project)
@@ -49,8 +55,20 @@ def test_the_hook_guards_the_clients_own_shell_tool(home, project, client):
     assert "forbidden file" in denied
     assert "Leave that name alone" in denied
     assert "delicate file" in unapproved
-    logged = [(r["actor"], r["cmd"], r["cwd"]) for r in records(str(home / ".conn"))]
+    logged = [(r["actor"], r["cmd"], r["cwd"]) for r in hook_records(home)]
     assert logged == [(f"agent:{client}", line, str(project)) for line in lines]
+
+
+def test_what_the_clients_own_shell_tool_did_can_be_undone(home, project, client):
+    for name in ("draft.md", "notes.md"):
+        (project / name).write_text(name)
+    lines = ["sed -i s/draft/lost/ draft.md", "sed -i d notes.md; exit 3"]
+    converse(client, [*map(SHELL_TOOLS[client], lines)], home, project)
+    assert (project / "notes.md").read_text() == ""
+    listed = json.loads(conn(home, "undo", "--list", "--json", cwd=project))
+    assert [(each["cmd"], each["modified"]) for each in listed] == [(lines[1], 1), (lines[0], 1)]
+    conn(home, "undo", "--since", "1h", "--yes", cwd=project)
+    assert all((project / name).read_text() == name for name in ("draft.md", "notes.md"))
 
 
 def test_a_broken_policy_blocks_the_clients_own_shell_tool(home, project, client):

@@ -19,23 +19,32 @@ SERVERS = {
 }
 
 
-def grouped(event, tool, **fields):
-    return {"hooks": {event: [{"matcher": tool, "hooks": [{"type": "command", **fields}]}]}}
+def on(events, entry):
+    return {"hooks": {event: [entry] for event in events.split()}}
+
+
+def grouped(events, tool, **fields):
+    return on(events, {"matcher": tool, "hooks": [{"type": "command", **fields}]})
 
 
 HOOKS = {
     "claude": (
         ".claude/settings.json",
-        grouped("PreToolUse", "Bash|Monitor|PowerShell", timeout=30, command=f"{CONN} hook claude"),
+        grouped(
+            "PreToolUse PostToolUse PostToolUseFailure",
+            "Bash|Monitor|PowerShell",
+            timeout=30,
+            command=f"{CONN} hook claude",
+        ),
     ),
     "codex": (
         ".codex/hooks.json",
-        grouped("PreToolUse", "Bash", timeout=30, command=f"{CONN} hook codex"),
+        grouped("PreToolUse PostToolUse", "Bash", timeout=30, command=f"{CONN} hook codex"),
     ),
     "gemini": (
         ".gemini/settings.json",
         grouped(
-            *("BeforeTool", "run_shell_command"),
+            *("BeforeTool AfterTool", "run_shell_command"),
             name="conn",
             timeout=30_000,
             command=f"{CONN} hook gemini",
@@ -43,25 +52,19 @@ HOOKS = {
     ),
     "cursor": (
         ".cursor/hooks.json",
-        {
-            "version": 1,
-            "hooks": {
-                "beforeShellExecution": [
-                    {"command": f"{CONN} hook cursor", "timeout": 30, "failClosed": True}
-                ]
-            },
-        },
+        {"version": 1}
+        | on(
+            "beforeShellExecution afterShellExecution",
+            {"command": f"{CONN} hook cursor", "timeout": 30, "failClosed": True},
+        ),
     ),
     "copilot": (
         ".copilot/hooks/conn.json",
-        {
-            "version": 1,
-            "hooks": {
-                "preToolUse": [
-                    {"type": "command", "bash": f"{CONN} hook copilot", "timeoutSec": 30}
-                ]
-            },
-        },
+        {"version": 1}
+        | on(
+            "preToolUse postToolUse",
+            {"type": "command", "bash": f"{CONN} hook copilot", "timeoutSec": 30},
+        ),
     ),
 }
 
@@ -172,7 +175,7 @@ def test_a_stale_registration_is_mended_and_keeps_the_users_additions(home):
     setup("gemini")
     assert server(path) == {"command": CONN, "args": ["mcp", "--name", "mine"], "trust": True}
     mended = grouped("BeforeTool", "run_shell_command", command=f"{CONN} hook gemini")
-    assert load(path)["hooks"] == mended["hooks"]
+    assert load(path)["hooks"] == HOOKS["gemini"][1]["hooks"] | mended["hooks"]
 
 
 OWN_SETTINGS = {

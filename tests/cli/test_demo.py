@@ -36,6 +36,14 @@ def test_the_whole_demo(world, scratch, key, told):
     terminal.shows("The agent is told: denied")
     assert (folder / "keys/deploy.key").exists()
 
+    terminal.shows("Your only draft is gone")
+    assert not (folder / "shop/draft.md").exists()
+    terminal.menu("u")
+    terminal.shows("restore  shop/draft.md")
+    terminal.type("y")
+    terminal.shows("shop/draft.md is back")
+    assert "Three evenings" in (folder / "shop/draft.md").read_text()
+
     terminal.shows("working, step 1")
     terminal.type("\x15date\r")
     terminal.shows("Your first key took control")

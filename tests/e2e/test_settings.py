@@ -4,6 +4,7 @@ import pytest
 
 from conn.policy.rules.load import PolicyError
 from conn.settings import Settings, load_settings
+from conn.undo.answers import Limits
 
 
 @pytest.mark.parametrize(
@@ -23,12 +24,32 @@ def test_a_file_as_people_save_it(home, data, history):
 
 
 @pytest.mark.parametrize(
+    ("text", "limits"),
+    [
+        ("undo:\n#  enabled: false", Limits()),
+        ("undo:\r\n  enabled: Off\r\n", Limits(enabled=False)),
+        ("undo: {max_file_size: 50MB}", Limits(max_file_size=50 * 10**6)),
+        ("undo: {max_file_size: 50\N{NO-BREAK SPACE}mb}", Limits(max_file_size=50 * 10**6)),
+        ("undo: {max_total_size: '1.5 GiB'}", Limits(max_total_size=3 * 2**29)),
+        ("undo: {min_free_space: 0, keep_days: 30 days}", Limits(min_free_space=0, keep_days=30)),
+    ],
+)
+def test_the_limits_of_undo_as_people_write_them(home, text, limits):
+    (home / "settings.yaml").write_text(text)
+    assert load_settings(str(home)).undo == limits
+
+
+@pytest.mark.parametrize(
     ("text", "error"),
     [
         ("\nagent-history: true", ":2: unknown key 'agent-history' .did you mean 'agent_history'"),
         ("agent_history: sometimes", ":1: 'agent_history' must be true or false"),
         ("agent_history:true", ":1: the settings must be 'key: value' lines"),
         ("agent_history: on\nagent_history: off", ":2: duplicate key"),
+        ("undo: false", ":1: 'undo' must be 'key: value' lines"),
+        ("undo:\n  max_file_size: 10", ":2: 'max_file_size' must be a size such as 10 MB"),
+        ("undo:\n  max_total_size: 1,5 GB", ":2: 'max_total_size' must be a size"),
+        ("undo:\n  keep_days: -1", ":2: 'keep_days' must be a number of days"),
     ],
 )
 def test_a_mistake_is_placed(home, text, error):

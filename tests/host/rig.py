@@ -15,6 +15,7 @@ from conn.host.agent.gate import Gate
 from conn.host.agent.judging import Judging
 from conn.host.agent.outlet import Outlet
 from conn.host.agent.results import Results
+from conn.host.agent.saving import Saving
 from conn.host.agent.typist import Typist
 from conn.host.changes import Changes
 from conn.host.files import Files
@@ -33,7 +34,7 @@ from conn.host.profiles import Profile
 from conn.host.spec import Spec
 from conn.host.startup import Setup
 from conn.policy.rules.reload import PolicyWatcher
-from conn.settings import Settings
+from conn.settings import load_settings
 from conn.terminal import hooks
 from conn.terminal.editor import ACCEPT_KEYS, Answer
 from conn.terminal.keys import Key
@@ -93,13 +94,13 @@ class Rig:
         self.config.mkdir()
         folder.mkdir()
         self.set_policy(POLICY)
+        (self.config / "settings.yaml").write_text("undo: {enabled: false}")
         self.cwd, self.nonce = os.getcwd(), hooks.prepare(str(folder))
         spec = Spec(str(self.config), self.cwd, [])
         watcher = PolicyWatcher(self.config / "policy.yaml")
         env = {"HOME": str(home)}
-        setup = Setup(
-            spec, "1", "main", "", [], self.cwd, env, None, watcher, Settings(), Profile()
-        )
+        settings = load_settings(str(self.config))
+        setup = Setup(spec, "1", "main", "", [], self.cwd, env, None, watcher, settings, Profile())
 
         self.pty = pty = PlayedTerminal()
         self.editor = editor = PlayedEditor(self.cwd)
@@ -124,8 +125,11 @@ class Rig:
         relay.start(follower.output, follower.mark)
         self.person = Person(control, pty, line, strays, jobs, runs)
         judging = Judging(setup, files, foreground, asker, jobs.created)
+        saving = Saving(setup, control, changes, files, notices, foreground, jobs, lambda: "")
         typist = Typist(pty, relay, foreground, line, strays, asker, jobs, runs)
-        self.gate = Gate(control, changes, journal, files, jobs, judging, typist, lambda: None)
+        self.gate = Gate(
+            control, changes, journal, files, jobs, judging, saving, typist, lambda: None
+        )
         self.outlet = Outlet("main", control, relay, foreground)
         self.results = Results(control, changes, pty, relay, foreground, jobs, self.outlet)
 

@@ -10,47 +10,48 @@ from conn import Judge
 
 def questions(place, line, policy=None, **changes):
     asked = place.judge(line, policy, **changes).grounds.questions()
-    return [(q.label, *(i.path.replace(f"{place.shop}", ".") for i in q.losses)) for q in asked]
+    return [(question.label, question.is_about_files) for question in asked]
 
 
 @pytest.mark.parametrize(
     ("line", "asked"),
     [
         ("ls", []),
-        ("rm README.md todo.txt .env", [("delete files", "./todo.txt", "./.env")]),
-        ("rm -r lib node_modules", [("recursive delete", "./lib")]),
-        ("git checkout lib", [("discard uncommitted changes", "./lib")]),
-        ("git clean -fd", [("delete untracked files", ".")]),
-        ("sudo rm -r lib", [("recursive delete", "./lib"), ("privilege escalation",)]),
-        ("rm .env; : > todo.txt", [("delete files", "./.env"), ("overwrite file", "./todo.txt")]),
-        ('rm todo.txt "$X"', [("delete files",)]),
-        ("ssh web1 rm /srv/a", [("delete files",)]),
-        ("chmod -R 700 lib", [("recursive permission change",)]),
-        ("git push --force", [("force push",)]),
-        ("rm todo.txt '", [("cannot parse",)]),
+        ("rm README.md todo.txt .env", [("delete files", True)]),
+        ("rm -r lib node_modules", [("recursive delete", True)]),
+        ("git checkout lib", [("discard uncommitted changes", True)]),
+        ("git clean -fd", [("delete untracked files", True)]),
+        ("git reset --hard", [("hard reset", True)]),
+        ("sudo rm -r lib", [("recursive delete", True), ("privilege escalation", False)]),
+        ("rm .env; : > todo.txt", [("delete files", True), ("overwrite file", True)]),
+        ('rm todo.txt "$X"', [("delete files", False)]),
+        ("ssh web1 rm /srv/a", [("delete files", False)]),
+        ("chmod -R 700 lib", [("recursive permission change", False)]),
+        ("git push --force", [("force push", False)]),
+        ("rm todo.txt '", [("cannot parse", False)]),
     ],
 )
-def test_a_question_names_its_losses_only_if_it_is_about_local_files(shared, line, asked):
+def test_a_question_knows_whether_it_is_about_local_files(shared, line, asked):
     assert questions(shared, line) == asked
 
 
 def test_a_rule_by_command_may_be_about_anything(shared, plain):
-    assert questions(shared, "rm -r lib", plain) == [("recursive delete",)]
+    assert questions(shared, "rm -r lib", plain) == [("recursive delete", False)]
 
 
 def test_a_script_that_also_loses_something_unknown(place):
     place.write("tidy.sh", 'rm todo.txt "$X"')
-    assert questions(place, "sh tidy.sh") == [("delete files",)]
+    assert questions(place, "sh tidy.sh") == [("delete files", False)]
 
 
 def test_a_session_allow_takes_its_question_away(shared):
     asked = questions(shared, "sudo rm -r lib", allowed_labels={"privilege escalation"})
-    assert asked == [("recursive delete", "./lib")]
+    assert asked == [("recursive delete", True)]
 
 
 def test_a_doubt_is_a_question_even_behind_another(shared):
     asked = questions(shared, "rm .env", shell=shared.live(silent=True))
-    assert asked == [("delete files", "./.env"), ("opaque: the shell did not answer",)]
+    assert asked == [("delete files", True), ("opaque: the shell did not answer", False)]
 
 
 def test_judgements_compare_and_print_without_their_secrets(shared):

@@ -126,6 +126,19 @@ class World:
             [CONN, *arguments], cwd=self.work, env=self.env, capture_output=True, text=True
         )
 
+    def hook(self, event, client="claude"):
+        """Give the hook an event, and return its answer."""
+        text = json.dumps({"cwd": str(self.work), **event})
+        said = subprocess.check_output([CONN, "hook", client], input=text, env=self.env, text=True)
+        return json.loads(said) if said else None
+
+    def through_hook(self, line):
+        """Run an allowed line as Claude Code would, and return the answer to its end."""
+        call = {"tool_name": "Bash", "tool_input": {"command": line}, "tool_use_id": line}
+        assert self.hook(call | {"hook_event_name": "PreToolUse"}) is None
+        subprocess.run(line, shell=True, check=True, cwd=self.work, env=self.env)
+        return self.hook(call | {"hook_event_name": "PostToolUse"})
+
     def start(self, *arguments, shell="bash", name="main", admit="all", prompt=PROMPT, **size):
         self.env["SHELL"] = need(shell)
         terminal = self.terminal("--name", name, "--admit", admit, *arguments, **size)

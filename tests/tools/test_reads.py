@@ -15,6 +15,8 @@ head -n 2 README.md
 grep -rn clean lib
 sort -nr -k2 todo.txt
 uniq -c todo.txt
+test -d lib -a todo.txt -nt missing
+sleep 0
 printf '%-5s\\n' a
 find . -maxdepth 2 ( -name clean.py -o -type d ) -print
 sed -n 1,40p todo.txt
@@ -50,7 +52,14 @@ def test_a_read_changes_nothing(project, line):
 
 @pytest.mark.parametrize(
     "line",
-    ["cat $FILE *", "rg -n -g src/* TODO", "rg TODO -- $DIR", "git log -- *", "sed -n 1p lib/*"],
+    [
+        "cat $FILE *",
+        "rg -n -g src/* TODO",
+        "rg TODO -- $DIR",
+        "git log -- *",
+        "sed -n 1p lib/*",
+        "cd $DIR",
+    ],
 )
 def test_a_word_that_cannot_become_a_writing_option(line):
     assert call(line).only_reads
@@ -89,6 +98,7 @@ def test_a_word_that_cannot_become_a_writing_option(line):
         "rg --pre sh a",
         "rg -e -- --pre=sh",
         "rg -z a",
+        "test -v 'a[$(rm b)]'",
         "printf -v a b",
         "printf %n a",
         "git",

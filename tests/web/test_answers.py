@@ -126,7 +126,9 @@ def test_a_card_that_asks_again_keeps_the_outline(world, console, tab):
     relay(tab, up=grow)
     tab.goto(console.link)
     press_on_card(tab, "y")
-    expect(tab.locator("#toast")).to_contain_text("Its targets have changed. Its card asks again.")
+    expect(tab.locator("#toast")).to_contain_text(
+        "What its card said no longer holds. Its card asks again."
+    )
     expect(tab.locator(".current.armed")).to_contain_text("10 entries")
     assert folder.exists()
 

@@ -21,6 +21,7 @@ confirm:
 protected:
   - '~/keys/**'
 """
+TIDY = 'for file in *.tmp *.md; do rm -f "$file"; done\necho Tidied.\n'
 FILES = {
     ".conn/policy.yaml": POLICY,
     ".bashrc": f"PS1='{PROMPT}'\n",
@@ -28,12 +29,15 @@ FILES = {
     # Or Ubuntu's bash starts with a hint on sudo.
     ".hushlogin": "",
     "notes.txt": "The exports are the only copy of last year's sales.\n",
+    "shop/draft.md": "Three evenings of work, and in no backup.\n",
+    "shop/tidy.sh": TIDY,
     "keys/deploy.key": "This is no real key.\n",
     **{f"exports/sales-{month:02}.csv": "day,total\n1,120\n2,95\n" for month in range(1, 13)},
 }
 
 SECONDS_PER_WORD = 0.12
 LOOK_SECONDS = 0.2
+UNDO_SECONDS = 30
 TAKEOVER_STEPS = 12
 # Kept free under the words that explain the card, which would cover them.
 CARD_ROWS = 9
@@ -44,8 +48,8 @@ AFTER_THE_CARD = {
 
 
 class ScriptedAgent:
-    def __init__(self, config_dir: str, session: str) -> None:
-        self._config_dir = config_dir
+    def __init__(self, config_dir: str, session: str, menu_key: str) -> None:
+        self._config_dir, self._menu_key = config_dir, menu_key
         self._client = Client.open(config_dir, session, "agent")
         self._client.call("hello", name="scripted")
 
@@ -59,6 +63,7 @@ class ScriptedAgent:
             self._harmless_command()
             self._card()
             self._denial()
+            self._undo()
             self._takeover()
             self._say(
                 "That is Conn. The shell is yours now.",
@@ -68,7 +73,7 @@ class ScriptedAgent:
 
     def _harmless_command(self) -> None:
         self._say(
-            "1/4  A harmless command just runs.", "The agent types in the shell that you see."
+            "1/5  A harmless command just runs.", "The agent types in the shell that you see."
         )
         result = self._run("ls ~/exports; cat ~/notes.txt", "See what is here")
         if result["status"] == "finished":
@@ -76,7 +81,7 @@ class ScriptedAgent:
 
     def _card(self) -> None:
         self._say(
-            "2/4  A risky command waits for you on a card.",
+            "2/5  A risky command waits for you on a card.",
             "Compare what the agent says with what it would touch. Then press y or n.",
             room=CARD_ROWS,
         )
@@ -86,13 +91,33 @@ class ScriptedAgent:
 
     def _denial(self) -> None:
         line = "rm ~/keys/deploy.key"
-        self._say("3/4  A forbidden command is denied, with no card.", f"The agent tries: {line}")
+        self._say("3/5  A forbidden command is denied, with no card.", f"The agent tries: {line}")
         result = self._run(line, "Remove a key that seems unused")
         self._say("", f"The agent is told: {result['status']}. {result['reason'] or ''}")
 
+    def _undo(self) -> None:
+        self._say(
+            "4/5  What no policy can foresee, you can undo.",
+            "The agent runs a script that looks harmless, and has a bug.",
+        )
+        result = self._run("(cd ~/shop && sh tidy.sh)", "Clear away temporary files")
+        draft = os.path.join(os.path.dirname(self._config_dir), "shop/draft.md")
+        if "changed" not in result or os.path.exists(draft):
+            return
+        self._say(
+            "", f"Your only draft is gone. Press {self._menu_key}, then u, and confirm with y."
+        )
+        deadline = time.monotonic() + UNDO_SECONDS
+        while not os.path.exists(draft) and time.monotonic() < deadline:
+            time.sleep(LOOK_SECONDS)
+        back = "shop/draft.md is back. `conn undo` does the same for an agent's own shell tool."
+        self._say(
+            "", back if os.path.exists(draft) else "It stays saved, should you want it later."
+        )
+
     def _takeover(self) -> None:
         self._say(
-            "4/4  Your keys always win.",
+            "5/5  Your keys always win.",
             "While the agent works, type a command of your own: try `date` and Enter.",
         )
         self._insist("request_control", reason="Work until the user steps in")

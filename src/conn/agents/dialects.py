@@ -21,6 +21,8 @@ class Call(NamedTuple):
     tool: str
     # The client did not say that the command runs in `cwd`.
     guessed_cwd: bool
+    # The same in the event that tells of its end.
+    key: str = ""
 
 
 class Dialect(NamedTuple):
@@ -43,6 +45,8 @@ class Dialect(NamedTuple):
     shows_errors: bool = True
     # Whether the user is shown an answer's `systemMessage`.
     shows_notices: bool = True
+    # The events that tell of a command's end, by which undo learns what it changed.
+    after_events: tuple[str, ...] = ()
 
 
 def _flat(decision: Decision, reason: str) -> Event:
@@ -73,11 +77,21 @@ def _codex_tells_folder(event: Event) -> bool:
 
 
 _CLAUDE = Dialect(
-    "claude", "PreToolUse", ("Bash", "Monitor", POWERSHELL), "tool_input", _nested, can_ask=True
+    "claude",
+    "PreToolUse",
+    ("Bash", "Monitor", POWERSHELL),
+    "tool_input",
+    _nested,
+    can_ask=True,
+    after_events=("PostToolUse", "PostToolUseFailure"),
 )
 # Codex runs a command whose hook says "ask".
 _CODEX = _CLAUDE._replace(
-    name="codex", tools=("Bash",), can_ask=False, tells_folder=_codex_tells_folder
+    name="codex",
+    tools=("Bash",),
+    can_ask=False,
+    tells_folder=_codex_tells_folder,
+    after_events=("PostToolUse",),
 )
 _GEMINI = Dialect(
     "gemini",
@@ -87,6 +101,7 @@ _GEMINI = Dialect(
     _gemini,
     can_ask=True,
     directory=("dir_path",),
+    after_events=("AfterTool",),
 )
 # Cursor does not ask in every mode, and may take silence for a failure.
 _CURSOR = Dialect(
@@ -98,6 +113,7 @@ _CURSOR = Dialect(
     can_ask=False,
     passing={"permission": "allow"},
     shows_notices=False,
+    after_events=("afterShellExecution",),
 )
 _COPILOT = Dialect(
     "copilot",
@@ -108,6 +124,7 @@ _COPILOT = Dialect(
     can_ask=True,
     shows_errors=False,
     shows_notices=False,
+    after_events=("postToolUse",),
 )
 DIALECTS = {dialect.name: dialect for dialect in (_CLAUDE, _CODEX, _GEMINI, _CURSOR, _COPILOT)}
 
@@ -117,7 +134,9 @@ _CURSOR_AS_GUEST = _CURSOR._replace(
     tools=("Shell",),
     arguments="tool_input",
     directory=("working_directory", "cwd"),
+    after_events=("postToolUse", "postToolUseFailure"),
 )
+_GUEST_EVENTS = (_CURSOR_AS_GUEST.event, *_CURSOR_AS_GUEST.after_events)
 # VS Code names the workspace, while its terminal stays wherever the last command left it.
 _VS_CODE = _CLAUDE._replace(
     name="vscode", tools=("run_in_terminal", "send_to_terminal"), tells_folder=lambda _: False
@@ -128,7 +147,7 @@ def read_event(client: str, data: bytes) -> tuple[Dialect, Event]:
     """The event, and the dialect of whoever sent it to the hook that was set up for `client`."""
     event = _object(data, "the event")
     from_cursor = "cursor_version" in event or _tool(event) in _CURSOR_AS_GUEST.tools
-    if from_cursor and _text(event, "hook_event_name") == _CURSOR_AS_GUEST.event:
+    if from_cursor and _text(event, "hook_event_name") in _GUEST_EVENTS:
         return _CURSOR_AS_GUEST, event
     return _VS_CODE if _tool(event) in _VS_CODE.tools else DIALECTS[client], event
 
@@ -151,7 +170,22 @@ def shell_call(dialect: Dialect, event: Event) -> Call | None:
     chosen = next(filter(None, (_text(arguments, name) for name in dialect.directory)), "")
     cwd = os.path.abspath(os.path.join(named or _workspace(event), chosen))
     told = bool(named or chosen) and dialect.tells_folder(event)
-    return Call(arguments["command"], cwd, tool, guessed_cwd=not told)
+    return Call(arguments["command"], cwd, tool, not told, call_key(dialect, event))
+
+
+def tells_of_an_end(dialect: Dialect, event: Event) -> bool:
+    """Copilot CLI does not name its events."""
+    named = _text(event, "hook_event_name").lower()
+    return named in map(str.lower, dialect.after_events) if named else "toolResult" in event
+
+
+def call_key(dialect: Dialect, event: Event) -> str:
+    """A call's own id. Where the client gives none, its conversation and its command."""
+    if own := event.get("tool_use_id"):
+        return f"{dialect.name} {own}"
+    arguments = _object(event.get(dialect.arguments, {}), "a call") if dialect.arguments else event
+    ids = [event.get(name) for name in ("session_id", "sessionId", "conversation_id")]
+    return json.dumps([dialect.name, *ids, arguments.get("command")])
 
 
 def _tool(event: Event) -> str:

@@ -1,4 +1,4 @@
-"""Conn's two entries in a client's settings: the MCP server and the pre-tool hook."""
+"""Conn's entries in a client's settings: the MCP server, and the hook for each event."""
 
 import os
 import re
@@ -78,15 +78,16 @@ class ServerEntry:
 
 
 class HookEntry:
-    what = "hook"
-
-    def __init__(self, client: AgentClient) -> None:
+    def __init__(self, client: AgentClient, after: str | None = None) -> None:
+        """`after` names one of the client's events for the end of a command."""
         self._client = client
         self._dialect = DIALECTS[client.name]
+        self._event = after or self._dialect.event
+        self.what = f"{after} hook" if after else "hook"
         self.verb = ["hook", client.name]
         self.file = SettingsFile(client.hooks_path())
         self._events = self.file.table(self.file.content, "hooks")
-        self._listed = self.file.tables(self._events, self._dialect.event)
+        self._listed = self.file.tables(self._events, self._event)
 
     def command(self) -> list[str] | None:
         return next((self._words(hook) for hook in self._ours()), None)
@@ -117,7 +118,7 @@ class HookEntry:
         hook: Table = {**self._client.hook_fields, **launch}
         group: Table = {"matcher": "|".join(tools), "hooks": [hook]}
         self._listed.append(group if self._client.grouped else hook)
-        self._events[self._dialect.event] = self._listed
+        self._events[self._event] = self._listed
         for key, value in self._client.hooks_skeleton.items():
             self.file.content.setdefault(key, value)
         self.file.content["hooks"] = self._events
@@ -130,7 +131,7 @@ class HookEntry:
                 self._listed[:] = [item for item in self._listed if item.get("hooks") is not hooks]
             hooks[:] = kept
         if not self._listed:
-            del self._events[self._dialect.event]
+            del self._events[self._event]
         if not self._events and "hooks" not in self._client.hooks_skeleton:
             del self.file.content["hooks"]
 

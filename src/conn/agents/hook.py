@@ -1,6 +1,7 @@
 """Judging a line from an agent's own shell tool, which never passes through a session."""
 
 import os
+from collections.abc import Callable
 
 from conn.agents.dialects import POWERSHELL, Call, Decision, Dialect, Event
 from conn.agents.policy_cache import cached_policy
@@ -13,6 +14,8 @@ from conn.policy.rules.load import PolicyError
 from conn.policy.rules.model import Policy
 from conn.policy.verdict import CANNOT_PARSE, Judgement, Target
 from conn.text import visible
+from conn.undo.client import Undo
+from conn.undo.lines import broken, save_for, with_promise, with_undo
 
 TARGETS_SHOWN = 5
 UNREAD = "opaque: PowerShell"
@@ -27,8 +30,10 @@ NAME_THE_FOLDER = (
 )
 
 
-def answer(dialect: Dialect, call: Call, config_dir: str) -> Event | None:
-    """Judge the call, record it, and return what the client is to be told, if anything."""
+def answer(
+    dialect: Dialect, call: Call, config_dir: str, before_saving: Callable[[], object]
+) -> Event | None:
+    """Judge the call, save what it may change, record it, and return what the client is told."""
     audit, actor = AuditLog(config_dir), f"agent:{dialect.name}"
     try:
         policy = cached_policy(config_dir)
@@ -39,11 +44,25 @@ def answer(dialect: Dialect, call: Call, config_dir: str) -> Event | None:
     if notice and is_first_to_report(config_dir):
         audit.write(None, "conn", "policy_reload_failed", error=notice)
     context = script_context(call.cwd, config_dir)._replace(guessed_cwd=call.guessed_cwd)
-    judgement = _judged(call, policy, context)
-    if judgement.verdict == "allow":
+    undo, id = Undo(config_dir), os.urandom(4).hex()
+    context = with_undo(context, undo)
+    if call.guessed_cwd:
+        # The files that would be saved may not be the ones that the line means.
+        context = context._replace(can_save=None, is_own=None)
+    judgement, decision, reason = _decided(dialect, call, policy, context, undo)
+    if judgement.only_reads:
+        undo.warm(call.cwd, unless_known=True)
+    elif decision != "deny":
+        before_saving()
+        whose = {"actor": actor, "line": call.line, "cwd": call.cwd, "key": call.key}
+        if why := save_for(judgement, undo, id, session=None, pid=None, **whose):
+            unsaved = context._replace(can_save=None)
+            judgement, decision, reason = _decided(dialect, call, policy, unsaved, undo, why)
+            if decision == "deny":
+                undo.abandon(call.key)
+    if decision is None:
         outcome, reply = "passed", dialect.passing
     else:
-        decision, reason = _objection(dialect, call, judgement, policy, context)
         if notice and not dialect.shows_notices:
             reason = f"{reason} {visible(notice)}"
         outcome = "asked" if decision == "ask" else "denied"
@@ -52,6 +71,7 @@ def answer(dialect: Dialect, call: Call, config_dir: str) -> Event | None:
         None,
         actor,
         "hook",
+        id=id,
         cmd=call.line,
         cwd=call.cwd,
         verdict=judgement.verdict,
@@ -62,8 +82,10 @@ def answer(dialect: Dialect, call: Call, config_dir: str) -> Event | None:
 
 
 def _judged(call: Call, policy: Policy, context: Context) -> Judgement:
-    judgement = judge(call.line, policy, context)
-    if call.tool != POWERSHELL or judgement.verdict == "deny":
+    if call.tool != POWERSHELL:
+        return judge(call.line, policy, context)
+    judgement = judge(call.line, policy, context._replace(can_save=None))._replace(grounds=None)
+    if judgement.verdict == "deny":
         return judgement
     # Read as bash, a PowerShell line may meet a rule, but it is never shown to be harmless.
     if policy.opaque == "deny":
@@ -71,20 +93,27 @@ def _judged(call: Call, policy: Policy, context: Context) -> Judgement:
     return Judgement("confirm", UNREAD) if judgement.label in (None, CANNOT_PARSE) else judgement
 
 
-def _objection(
-    dialect: Dialect, call: Call, judgement: Judgement, policy: Policy, context: Context
-) -> tuple[Decision, str]:
+def _decided(
+    dialect: Dialect, call: Call, policy: Policy, context: Context, undo: Undo, unsaved: str = ""
+) -> tuple[Judgement, Decision | None, str]:
+    """The verdict, what the client is to do, and why. `unsaved` says why saving has failed."""
+    judgement = _judged(call, policy, context)
+    if judgement.verdict == "allow":
+        return judgement, None, ""
     there = context._replace(guessed_cwd=False)
     if call.guessed_cwd and _judged(call, policy, there).verdict == "allow":
         # Only the folder is in doubt, and the agent can settle that without the user.
-        return "deny", NAME_THE_FOLDER
+        return judgement, "deny", NAME_THE_FOLDER
     if judgement.verdict == "deny":
-        return "deny", _denial(judgement)
+        return judgement, "deny", _denial(judgement)
     if not _can_ask(dialect):
-        return "deny", f"{_question(judgement)} {ASK_ELSEWHERE}"
+        return judgement, "deny", f"{_question(judgement)} {ASK_ELSEWHERE}"
     from conn.policy.facts import with_facts
 
-    return "ask", _question(with_facts(judgement, context))
+    judgement = with_facts(judgement, context)
+    if not call.guessed_cwd:
+        judgement = broken(judgement, unsaved) if unsaved else with_promise(judgement, undo)
+    return judgement, "ask", _question(judgement)
 
 
 def _can_ask(dialect: Dialect) -> bool:
@@ -118,7 +147,8 @@ def _question(judgement: Judgement) -> str:
     if len(targets) > TARGETS_SHOWN:
         shown.append(f"and {len(targets) - TARGETS_SHOWN} more")
     listed = f" Targets: {'; '.join(shown)}." if shown else ""
-    return visible(f"Conn needs approval: {judgement.label}.{listed}")
+    undo = f" Undo: {judgement.undo}." if judgement.undo else ""
+    return visible(f"Conn needs approval: {judgement.label}.{listed}{undo}")
 
 
 def _target(target: Target) -> str:

@@ -27,6 +27,7 @@ no `cd ... &&`, `;` or pipe around it: use absolute paths or `git -C`.
 command again.
 - After `denied` or `refused`, read `reason`. Do not reach the same end by another road.
 - Inside ssh, a container or a REPL the user reviews every line, and there is no exit code.
+- If `changed` shows damage that you did not mean, tell the user: `conn undo ID` takes it back.
 - Passwords are for the user to type. Wait until they have.
 """
 
@@ -92,7 +93,7 @@ def build(config_dir: str, name: str | None) -> MCPServer:
 
         Always give an intent. `status` is finished, running, sent (delivered where no end can be
         seen, as inside ssh), pending (waits for the user), denied (by the policy), refused (by
-        the user), expired or cancelled.
+        the user), expired or cancelled. `changed` lists files that it created, modified or deleted.
         """
         return await call(
             ctx, session, "run", command=command, intent=intent, wait_seconds=wait_seconds

@@ -6,9 +6,11 @@ import subprocess
 import sys
 import sysconfig
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from conn.agents.clients import AgentClient
+from conn.agents.dialects import DIALECTS
 from conn.agents.entries import Entry, HookEntry, ServerEntry
 from conn.agents.settings import SetupError, shorten
 from conn.paths import default_config_dir
@@ -64,12 +66,14 @@ def wanted_command(entry: Entry, config_dir: str) -> list[str]:
 def plan(client: AgentClient, config_dir: str, *, hook: bool, remove: bool) -> list[Step]:
     """Both files are read first, so that one that is refused leaves the other untouched too."""
     steps = []
-    readers: tuple[Callable[[AgentClient], Entry], ...] = (ServerEntry, HookEntry)
+    afters = [partial(HookEntry, after=event) for event in DIALECTS[client.name].after_events]
+    readers: list[Callable[[AgentClient], Entry]] = [ServerEntry, HookEntry, *afters]
     for read in readers:
         entry = read(client)
         before = entry.command()
         # A hook that is there already is kept up to date, asked for or not.
-        if read is HookEntry and not (hook or before):
+        hook = hook or (read is HookEntry and bool(before))
+        if read is not ServerEntry and not (hook or before):
             continue
         after = None if remove else wanted_command(entry, config_dir)
         through = _own_command(client, before, after) if read is ServerEntry else None

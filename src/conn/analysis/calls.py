@@ -190,6 +190,9 @@ class Calls:
             call=call if is_plain else None,
         )
         frame.record(action)
+        self._disk.detaches |= bool(started) and call.tool.detaches
+        if not (frame.remote or frame.body) and action.effect != "read" and name not in MOVES:
+            self._disk.visited |= dict.fromkeys(filter(is_known, state.cwds))
         if frame.interactive and self._disk.context.at_prompt and stops_the_shell(name, args):
             frame.record(action.noted_as(Kind.EXIT))
         self._hazards.command(program.value, args, frame)

@@ -1,6 +1,6 @@
 """Where a line would run: all that the judge knows besides the line and the policy."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Mapping, Sequence
 from typing import Literal, NamedTuple, Protocol
 
 Syntax = Literal["bash", "zsh", "fish"]
@@ -47,3 +47,7 @@ class Context(NamedTuple):
     # The client did not tell the command's folder, and `cwd` is only the likely one. A relative
     # path that is missing there may exist where the command runs.
     guessed_cwd: bool = False
+    # Whether agents made all that is at a path, and nobody has changed it since.
+    is_own: Callable[[str], bool] | None = None
+    # Whether undo will have saved all of these paths before the line runs.
+    can_save: Callable[[Sequence[str]], bool] | None = None

@@ -43,6 +43,10 @@ class Disk:
         self.created: dict[str, None] = {}
         self.refilled: set[str] = set()
         self.written: dict[str, Stream] = {}
+        # The folders in which the line's own commands run.
+        self.visited: dict[str, None] = {}
+        # Some command may go on after the line has ended.
+        self.detaches = False
         self._folders: set[str] = set()
         self._deadline = time.monotonic() + _MAX_SECONDS
         self._paths_left = _MAX_PATHS

@@ -29,10 +29,10 @@ _SECONDS = 0.2
 
 
 def is_disposable(impact: Impact, disk: Disk) -> bool:
-    return not impact.refilled and (_is_cache(impact, disk) or _is_scratch(impact, disk))
+    return not impact.refilled and (is_cache(impact, disk) or _is_scratch(impact, disk))
 
 
-def _is_cache(impact: Impact, disk: Disk) -> bool:
+def is_cache(impact: Impact, disk: Disk) -> bool:
     search = impact.change.path.search
     if search and search.names and all(re.fullmatch(_CACHE_NAME, name) for name in search.names):
         return True

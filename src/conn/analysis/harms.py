@@ -24,6 +24,7 @@ _DISK = (
 )
 _GIT_SECONDS = 1.0
 LOSSES = frozenset(["delete", "recursive-delete", "overwrite", "discard", "clean"])
+_OF_OWN_FILES = ("delete", "recursive-delete", "overwrite")
 
 
 class Harms:
@@ -49,6 +50,8 @@ class Harms:
         for impact in impacts:
             harm = self._loss(impact)
             if harm is None or not wanted(harm) or is_disposable(impact, self.disk):
+                continue
+            if harm in _OF_OWN_FILES and self._is_own(impact):
                 continue
             is_file = harm in ("delete", "overwrite") and impact.exists and impact.known
             if is_file and not impact.refilled and (tree := work_tree_of(impact.path)):
@@ -104,6 +107,12 @@ class Harms:
         return (
             change.effect if holds_data and impact.path not in self.disk.context.created else None
         )
+
+    def _is_own(self, impact: Impact) -> bool:
+        """Not if the line moves anything, because that may end up in the agent's folder."""
+        is_own = self.disk.context.is_own
+        is_there = impact.is_here and impact.exists and not self.disk.refilled
+        return bool(is_own and is_there and is_own(impact.path))
 
     def _in_new_folder(self, impact: Impact) -> bool:
         """Whether the line makes the folder, and moves nothing that could end up in it."""

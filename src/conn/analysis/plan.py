@@ -1,11 +1,14 @@
 """All that a line would do, worked out without running it."""
 
+import stat
 from typing import NamedTuple
 
 from conn.analysis.action import Action, Impact, Step
 from conn.analysis.context import Context
+from conn.analysis.disposable import is_cache
 from conn.analysis.handling import Handling
 from conn.analysis.harms import Harms
+from conn.analysis.repository import repository_elsewhere
 from conn.shell.errors import ParseError
 
 
@@ -58,6 +61,31 @@ class Plan(NamedTuple):
         """The changes to known paths on this machine."""
         return [impact for action in self.actions for impact in action.impacts if impact.is_here]
 
+    @property
+    def detaches(self) -> bool:
+        """Whether some part may go on after the line has ended."""
+        return any(reading.harms.disk.detaches for reading in self.readings)
+
+    @property
+    def folders(self) -> list[str]:
+        """Where its commands run, as far as that is known. A `cd` in a script does not count.
+
+        In a linked work tree or a submodule, git also works in the tree that holds the repository.
+        """
+        found = [folder for reading in self.readings for folder in reading.harms.disk.visited]
+        if any(action.name == "git" and action.effect != "read" for action in self.actions):
+            elsewhere = (f"{repository_elsewhere(folder)}/" for folder in found)
+            found += [each.partition("/.git/")[0] for each in elsewhere if "/.git/" in each]
+        return found
+
+    @property
+    def paths_at_stake(self) -> list[str]:
+        """The named paths on this machine that would have to be saved to take the line back."""
+        disk, targets = self.readings[0].harms.disk, self.targets
+        paths = [i.path for i in targets if not (_leaves_contents(i) or is_cache(i, disk))]
+        discarded = (i.path for i in targets if i.change.effect == "discard")
+        return list(dict.fromkeys([*paths, *filter(None, map(repository_elsewhere, discarded))]))
+
     def losses(self) -> list[Impact]:
         """The changes that may destroy the only copy of something, anywhere. This asks git."""
         return [
@@ -66,3 +94,12 @@ class Plan(NamedTuple):
             for impact in reading.harms.lost([i for a in reading.actions for i in a.impacts])
             if impact.exists is not False or impact.refilled
         ]
+
+
+def _leaves_contents(impact: Impact) -> bool:
+    """What a copy or an archive adds to a folder has impacts of its own."""
+    change = impact.change
+    if change.effect == "create":
+        return bool(impact.exists)
+    shallow = change.effect == "write" or (change.effect == "permissions" and not change.recursive)
+    return bool(shallow and impact.status and stat.S_ISDIR(impact.status.st_mode))

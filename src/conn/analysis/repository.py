@@ -13,6 +13,26 @@ def work_tree_of(path: str) -> str | None:
     return next((f for f in parents(path) if os.path.lexists(os.path.join(f, ".git"))), None)
 
 
+def repository_elsewhere(path: str) -> str | None:
+    """Where git keeps the commits of the linked work tree or the submodule around the path."""
+    tree = work_tree_of(path)
+    if not (tree and os.path.isfile(os.path.join(tree, ".git"))):
+        return None
+    try:
+        folder = _named_in(tree, ".git", "gitdir: ")
+        if os.path.isfile(os.path.join(folder, "commondir")):
+            folder = _named_in(folder, "commondir")
+    except (OSError, ValueError):
+        return None
+    return folder
+
+
+def _named_in(folder: str, name: str, prefix: str = "") -> str:
+    with open(os.path.join(folder, name), "rb") as file:
+        named = os.fsdecode(file.readline(4096)).removeprefix(prefix).rstrip("\r\n")
+    return os.path.realpath(os.path.join(folder, named))
+
+
 class Git:
     """Each answer is None when git failed, or when the time for all of them has run out."""
 

@@ -30,6 +30,7 @@ class Walker:
         if frame.body and not self._calls.has_time:
             frame.record(Action(Kind.UNFOLLOWED, frame.body.name))
             return Outcome(state, state)
+        self._disk.detaches |= isinstance(node, nodes.Background)
         match node:
             case nodes.Simple():
                 return self._calls.simple(node, state, self._within(node, node.text, frame))

@@ -22,6 +22,7 @@ _DECIDERS = {
     "policy": "by the policy",
     "session_allow": "by a session allow",
     "reduction": "with checks reduced",
+    "undo": "as it can be undone",
     "conn": "by Conn",
 }
 # Events whose names would mislead a person: the review is what stops when the first one starts.
@@ -49,6 +50,13 @@ class Description(NamedTuple):
     route: str = ""
     exit: str = ""
     duration: str = ""
+    # What it did to files: "2 deleted, 1 created".
+    changes: str = ""
+
+
+def counts(created: object, modified: object, deleted: object) -> str:
+    named = {"deleted": deleted, "modified": modified, "created": created}
+    return ", ".join(f"{number} {action}" for action, number in named.items() if number)
 
 
 def time_of(record: Record) -> datetime | None:
@@ -77,6 +85,8 @@ def describe(entry: Entry) -> Description:
     action = record["action"]
     if action == "exec_end":
         return Description(ending(_exit(record), _duration(record)), "ended")
+    if action in ("undo", "redo"):
+        return Description(_taking_back(record))
     if action not in COMMAND_ACTIONS:
         return Description(_event(record))
     outcome, decider, reason = _fate(entry)
@@ -92,6 +102,7 @@ def describe(entry: Entry) -> Description:
         "its own shell tool" if action == "hook" else "",
         _exit(end) if end else "",
         _duration(end) if end else "",
+        counts(*map(entry.sequels.get("exec_changed", {}).get, ("created", "modified", "deleted"))),
     )
 
 
@@ -126,6 +137,14 @@ def _line(cmd: object) -> str:
     if cmd is None:
         return "(line not known)"
     return str(cmd) if str(cmd).strip() else "(empty line)"
+
+
+def _taking_back(record: Record) -> str:
+    of = record.get("of")
+    said = f"{record['action']} of {', '.join(map(str, of)) if isinstance(of, list) else of}"
+    left = f", {record['left']} left alone" if record.get("left") else ""
+    error = f". {record['error']}" if record.get("error") else ""
+    return f"{said}: {record.get('restored')} taken back{left}{error}"
 
 
 def _event(record: Record) -> str:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from conn.audit.read import Record
 
 # The actions that tell more of an earlier command with the same session and `id`.
-SEQUELS = ("exec_end", "exec_withdrawn")
-# A line for a program has no end on record, so only this many wait for a sequel: the newest.
+SEQUELS = ("exec_end", "exec_withdrawn", "exec_changed")
+# No record says that nothing more will follow, so only this many wait for a sequel: the newest.
 _MOST_UNFINISHED = 10_000
 
 _Key = tuple[str, str]
@@ -47,7 +47,7 @@ class Joiner:
             return Entry(record, {}, self._oldest)
         key = _key(record)
         entry = Entry(record, self._unclaimed.pop(key, {}), self._oldest)
-        if "exec_end" not in entry.sequels and len(self._unfinished) < _MOST_UNFINISHED:
+        if len(self._unfinished) < _MOST_UNFINISHED:
             self._unfinished.setdefault(key, entry)
             self._unfinished.move_to_end(key, last=False)
         return entry
@@ -77,8 +77,6 @@ class Joiner:
             return None
         after = before._replace(sequels=before.sequels | {record["action"]: record})
         self._unfinished[key] = after
-        if record["action"] == "exec_end":
-            del self._unfinished[key]
         return Change(before, after)
 
     def _keep(self, sequel: Record) -> None:
@@ -86,6 +84,8 @@ class Joiner:
 
 
 def _ran(record: Record) -> bool:
+    if record["action"] == "hook":
+        return "id" in record and record.get("outcome") != "denied"
     return record["action"] in ("exec", "human_exec") and record.get("outcome", "ran") == "ran"
 
 

@@ -44,6 +44,13 @@ class ExecEnd(Event):
     duration: float
 
 
+class ExecChanged(Event):
+    id: str
+    created: int
+    modified: int
+    deleted: int
+
+
 class HumanExec(Event):
     id: str
     cmd: str | None

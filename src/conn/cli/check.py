@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import sys
+from functools import partial
 
 from conn.analysis.context import Context
 from conn.cli.colour import paint
@@ -16,6 +17,7 @@ from conn.policy.rules.load import PolicyError, load_policy, policy_in
 from conn.policy.rules.model import Policy
 from conn.policy.verdict import ISOLATION, Judgement, Segment, Target
 from conn.text import visible
+from conn.undo.client import Undo
 
 EXIT_STATUS = {"allow": 0, "confirm": 3, "deny": 4}
 BAD_USAGE = 2
@@ -58,6 +60,7 @@ def run(options: argparse.Namespace) -> int:
     if not options.policy and (notice := deletion_notice(options.config_dir)):
         print(f"conn check: {visible(notice)}", file=sys.stderr)
     context = prompt_context(_cwd(), options.config_dir)
+    context = context._replace(is_own=partial(Undo(options.config_dir).is_own, context.cwd))
     if options.batch:
         return _batch(policy, context)
     judgement = with_facts(judge(options.line, policy, context), context)
@@ -115,6 +118,9 @@ def _explained(judgement: Judgement, policy: Policy, home: str) -> list[str]:
         rows += _segment(segment, home)
     if judgement.reason:
         rows += ["", *_wrapped(judgement.reason)]
+    asked = judgement.grounds.questions() if judgement.grounds else []
+    if policy.undoable == "allow" and asked and all(each.is_about_files for each in asked):
+        rows += ["", "With `undoable: allow`, it runs unasked if its files can be saved first."]
     if cause := judgement.handling.subshell:
         rows += ["", *_wrapped(f"A session runs it in a subshell, because of `{cause}`.")]
     return [*rows, "", paint(f"judged by: {visible(_short(policy.path, home))}", "dim")]

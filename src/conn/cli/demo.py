@@ -57,7 +57,7 @@ def _play_in(home: Path, options: argparse.Namespace) -> None:
     _move_into(home)
     name = launch(Spec(str(config), str(home), [SHELL], "demo", admit="all"))
     try:
-        agent = ScriptedAgent(str(config), name)
+        agent = ScriptedAgent(str(config), name, options.menu_key.replace("CTRL_", "Ctrl-"))
         threading.Thread(target=agent.play, daemon=True).start()
         terminal.lend(str(config), name, options)
     finally:

@@ -15,15 +15,15 @@ COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = (
-        "Checks the policy, permissions, sessions and clients, and runs a command in a\n"
-        "throw-away session with your shell. "
+        "Checks the policy, permissions, undo, sessions and clients, and runs a command\n"
+        "in a throw-away session with your shell. "
         "Exits with 1 if it finds a problem."
     )
 
 
 def run(options: argparse.Namespace) -> int:
     # Imported here because `--help` and completion need only the parser.
-    from conn.doctor import clients, files, sessions, shell
+    from conn.doctor import clients, files, sessions, shell, undo
 
     # The trial session must be ended however this process is.
     for number in (signal.SIGHUP, signal.SIGTERM):
@@ -32,6 +32,7 @@ def run(options: argparse.Namespace) -> int:
     parts = {
         "Policy": chain(files.policy(config), files.profiles(config), files.settings(config)),
         "Permissions": files.permissions(config),
+        "Undo": undo.store(config),
         "Shell": shell.shell(),
         "Sessions": sessions.sessions(config),
         "Clients": clients.clients(config),

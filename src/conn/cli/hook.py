@@ -1,4 +1,4 @@
-"""`conn hook CLIENT`: answer a client's pre-tool event. Whatever goes wrong blocks the command."""
+"""`conn hook CLIENT`: answer a client's event. Whatever goes wrong before a verdict blocks."""
 
 import gc
 import json
@@ -7,7 +7,15 @@ import signal
 import sys
 from typing import TYPE_CHECKING, NoReturn
 
-from conn.agents.dialects import DIALECTS, BadEvent, read_event, shell_call
+from conn.agents.dialects import (
+    DIALECTS,
+    BadEvent,
+    Dialect,
+    Event,
+    read_event,
+    shell_call,
+    tells_of_an_end,
+)
 from conn.paths import config_dir
 from conn.text import visible
 
@@ -17,6 +25,8 @@ if TYPE_CHECKING:
 # Every client blocks on this status. On most others it runs the command.
 BLOCK = 2
 DEADLINE_SECONDS = 10
+# Longer than undo's own deadline, so that a slow save does not block a command.
+SAVING_SECONDS = 19
 
 
 def add_arguments(parser: "argparse.ArgumentParser") -> None:
@@ -61,13 +71,28 @@ def respond(client: str, config: str) -> None:
         raise BadEvent("there is no event on standard input; to try a line, use `conn check`")
     dialect, event = read_event(client, sys.stdin.buffer.read())
     reply = dialect.passing
-    if call := shell_call(dialect, event):
+    if tells_of_an_end(dialect, event):
+        # A client that takes silence for a failure gets an empty answer.
+        reply = record_end(dialect, event, config) or ({} if dialect.passing else None)
+    elif call := shell_call(dialect, event):
         # Imported here so that a broken installation blocks too.
         from conn.agents.hook import answer
 
-        reply = answer(dialect, call, config)
-    if reply:
+        reply = answer(dialect, call, config, lambda: signal.alarm(SAVING_SECONDS))
+    if reply is not None:
         print(json.dumps(reply), flush=True)
+
+
+def record_end(dialect: Dialect, event: Event, config: str) -> Event | None:
+    """The command has run, so there is nothing left to block."""
+    signal.alarm(0)
+    try:
+        from conn.agents.after import record_changes
+
+        return record_changes(dialect, event, config)
+    except Exception as error:
+        print(f"Conn could not record what changed: {visible(str(error))}", file=sys.stderr)
+        return None
 
 
 def cause_of(error: Exception, client: str) -> str:

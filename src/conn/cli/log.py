@@ -36,6 +36,7 @@ OUTCOME_COLOURS = {
 UNUSUAL_DECIDERS = {
     "session_allow": "allowed for the session",
     "reduction": "environment checks reduced",
+    "undo": "allowed as it can be undone",
 }
 EXAMPLES = """\
 examples:
@@ -69,9 +70,13 @@ def moment(text: str) -> datetime:
     try:
         if ago := re.fullmatch(r"(\d+) ?([smhdw])", text):
             return datetime.now(UTC) - timedelta(**{UNITS[ago[2]]: int(ago[1])})
+        if clock := re.fullmatch(r"(\d\d?):(\d\d)", text):
+            now = datetime.now()
+            then = now.replace(hour=int(clock[1]), minute=int(clock[2]), second=0, microsecond=0)
+            return (then - timedelta(days=then > now)).astimezone()
         return datetime.fromisoformat(text).astimezone()
     except (ValueError, OverflowError):
-        forms = "30m, 2h, 7d, 2026-03-01 or '2026-03-01 14:30'"
+        forms = "30m, 2h, 7d, 14:30, 2026-03-01 or '2026-03-01 14:30'"
         raise argparse.ArgumentTypeError(f"{text!r} is not a time: write {forms}") from None
 
 
@@ -163,7 +168,7 @@ def news_of(change: Change, wanted: Callable[[Entry], bool]) -> Entry | None:
     if describe(before).outcome != describe(after).outcome:
         return after
     # An end says little by itself, so only a failure is shown.
-    end = after.sequels.get("exec_end")
+    end = None if "exec_end" in before.sequels else after.sequels.get("exec_end")
     return Entry(end, {}) if end and end.get("exit_code") != 0 else None
 
 
@@ -182,6 +187,7 @@ def details_of(entry: Entry, description: Description) -> list[str]:
         description.route,
         description.reason,
         ending(description.exit, description.duration) if is_notable else "",
+        description.changes and f"{description.changes} (conn diff {entry.record.get('id')})",
     )
     return [detail for detail in details if detail]
 

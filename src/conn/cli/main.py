@@ -15,6 +15,9 @@ COMMANDS = {
     "attach": ("attach", "return to a session"),
     "ls": ("ls", "list sessions and what waits in them"),
     "web": ("web", "open the console in a browser"),
+    "undo": ("undo", "take back what an agent's command did to files"),
+    "redo": ("redo", "take an undo back"),
+    "diff": ("diff", "show what an agent's command did to files"),
     "demo": ("demo", "watch a scripted agent in a throw-away folder"),
     "setup": ("setup", "connect an agent client to Conn"),
     "doctor": ("doctor", "check the installation and say how to mend it"),
@@ -31,6 +34,7 @@ EXAMPLES = """\
 examples:
   conn                          share a new shell with your agents
   conn setup claude --hook      connect Claude Code and guard its own shell tool
+  conn undo                     take back the last agent command's changes
   conn check 'rm -rf build'     see what the policy says of a line
   conn --name db -- ssh -t db1  share a login on a server
 """

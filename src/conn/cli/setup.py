@@ -66,8 +66,8 @@ def set_up(client: AgentClient, options: argparse.Namespace) -> list[Step]:
         if not options.dry_run:
             carry_out(step)
         show(step, options.dry_run)
-        if step.what == "hook" and step.after and step.changes and client.hook_note:
-            print(f"  {paint(client.hook_note, 'yellow')}", flush=True)
+    if client.hook_note and any(s.what.endswith("hook") and s.after and s.changes for s in steps):
+        print(f"  {paint(client.hook_note, 'yellow')}", flush=True)
     return steps
 
 
@@ -101,6 +101,6 @@ def closing_words(steps: list[Step], options: argparse.Namespace) -> str:
     else:
         words = "Next: run `conn` in one terminal, and start or restart the agent in another."
     hooks = sum(step.what == "hook" for step in steps)
-    if not options.remove and hooks < len(steps) - hooks:
+    if not options.remove and hooks < sum(step.what == "MCP server" for step in steps):
         words += "\nThe agent's own shell tool is not guarded: add --hook for that."
     return words

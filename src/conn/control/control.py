@@ -183,7 +183,8 @@ class Control:
             self.move(request, Event.ASK)
         elif line.place.verified:
             lifted = any(segment.label in request.allows for segment in judgement.segments)
-            self.move(request, Event.ALLOW, "session_allow" if lifted else "policy")
+            by = "session_allow" if lifted else "undo" if judgement.must_save else "policy"
+            self.move(request, Event.ALLOW, by)
         elif self.reduction and self.reduction.covers(request.agent, line):
             request.grant = self.reduction.grant
             self.move(request, Event.ALLOW, "reduction")
@@ -206,6 +207,19 @@ class Control:
             self.move(request, Event.DENY, "policy", judgement.reason)
         else:
             self.revise(request)
+
+    def unsaved(self, request: Request, judgement: Judgement) -> None:
+        """Its approval relied on a copy that could not be made. This is the verdict without one."""
+        if request.state is not State.APPROVED:
+            return
+        request.judgement = judgement
+        if judgement.verdict == "deny":
+            self.move(request, Event.DENY, "policy", judgement.reason)
+        elif request.decided_by == "human":
+            self.revise(request)
+        else:
+            request.decided_by = None
+            self.move(request, Event.REVISE)
 
     def revise(self, request: Request) -> None:
         request.revision += 1

@@ -1,6 +1,6 @@
 """Whether what a card says of its targets has changed enough to be read again."""
 
-from conn.policy.verdict import Judgement, Target
+from conn.policy.verdict import CAN_BE_UNDONE, Judgement, Target
 
 # A folder in which a server writes its log must not keep its card from being answered.
 _COUNT_FACTOR, _BYTES_FACTOR = 1.1, 2
@@ -21,6 +21,8 @@ def _words(judgement: Judgement) -> object:
 
 def has_drifted(shown: Judgement, now: Judgement) -> bool:
     """Both are the same judgement, with the facts of two moments."""
+    if shown.undo == CAN_BE_UNDONE and now.undo not in (CAN_BE_UNDONE, None):
+        return True
     return any(
         old.notes != new.notes or any(map(_differs, old.targets, new.targets))
         for old, new in zip(shown.segments, now.segments, strict=True)

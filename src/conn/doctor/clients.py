@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Iterator
 
 from conn.agents.clients import CLIENTS, AgentClient
-from conn.agents.dialects import CODEX_TELLS_FOLDER
+from conn.agents.dialects import CODEX_TELLS_FOLDER, DIALECTS
 from conn.agents.entries import Entry, HookEntry, ServerEntry
 from conn.agents.gemini import own_denials
 from conn.agents.settings import SetupError, shorten
@@ -48,8 +48,19 @@ def _registration(client: AgentClient, config_dir: str) -> list[Finding]:
         else:
             findings.append(Finding("note", when_missing, set_up))
     if hook.command():
-        findings += [*_age(client), *_limits(client)]
+        findings += [*_ends(client, config_dir), *_age(client), *_limits(client)]
     return findings
+
+
+def _ends(client: AgentClient, config_dir: str) -> Iterator[Finding]:
+    for event in DIALECTS[client.name].after_events:
+        entry = HookEntry(client, event)
+        if not (command := entry.command()):
+            text = f"it has no {entry.what}, so `conn undo` does not learn when its commands end"
+            yield Finding("note", text, conn_command(f"setup {client.name} --hook", config_dir))
+            return
+        if command != HookEntry(client).command():
+            yield _entry(client, entry, command, config_dir)
 
 
 def _age(client: AgentClient) -> Iterator[Finding]:

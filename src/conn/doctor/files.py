@@ -10,10 +10,11 @@ from conn.agents.settings import shorten
 from conn.audit.files import current_file
 from conn.doctor.finding import Finding, conn_command, typed
 from conn.host.profiles import load_profiles, profiles_file
-from conn.paths import policy_file, run_dir
+from conn.paths import policy_file, run_dir, settings_file
 from conn.policy.rules.last_good import SET_ASIDE, last_good_file
 from conn.policy.rules.load import PolicyError, policy_in
-from conn.settings import load_settings, settings_file
+from conn.settings import load_settings
+from conn.undo.places import undo_dir
 
 
 def policy(config_dir: str) -> Iterator[Finding]:
@@ -77,6 +78,7 @@ def permissions(config_dir: str) -> Iterator[Finding]:
     wanted = [
         (config_dir, 0o077, 0o700),
         (run_dir(config_dir), 0o077, 0o700),
+        (undo_dir(config_dir), 0o077, 0o700),
         (current_file(config_dir), 0o077, 0o600),
         (policy_file(config_dir), 0o022, 0o600),
         (last_good_file(config_dir), 0o022, 0o600),

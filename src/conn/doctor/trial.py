@@ -12,7 +12,7 @@ from subprocess import Popen
 import psutil
 
 from conn.host.spec import Spec, name_of, spawn
-from conn.paths import policy_file
+from conn.paths import policy_file, settings_file
 from conn.protocol import sockets
 from conn.protocol.client import Client
 from conn.protocol.messages import CallError
@@ -36,6 +36,7 @@ class Trial(contextlib.ExitStack):
     def start(self, program: str) -> None:
         """Raises `CallError`."""
         Path(policy_file(self._config)).write_text(POLICY)
+        Path(settings_file(self._config)).write_text("undo: {enabled: false}\n")
         spec = Spec(self._config, os.path.expanduser("~"), [program], self._name, admit="all")
         terminal = self.enter_context(self._terminal())
         with self._errors.open("ab") as errors:

@@ -15,6 +15,7 @@ from conn.host.agent.judging import Judging
 from conn.host.agent.keys import AgentKeys
 from conn.host.agent.outlet import Outlet
 from conn.host.agent.results import Results
+from conn.host.agent.saving import Saving
 from conn.host.agent.turns import Turns
 from conn.host.agent.typist import Typist
 from conn.host.api.agent_operations import AgentOperations
@@ -40,6 +41,7 @@ from conn.host.ui.interface import Interface
 from conn.host.ui.keyboard import Keyboard
 from conn.host.ui.menu import Menu
 from conn.host.ui.privacy import Privacy
+from conn.host.ui.undo import UndoPanel
 from conn.host.ui.views import Views
 from conn.terminal import hooks, processes
 from conn.terminal.editor import Editor
@@ -76,11 +78,22 @@ class Session:
         program = Program(setup, control, notices, pty, foreground)
         relay.start(follower.output, follower.mark)
 
+        # ui/
+        views = Views(setup, control, files, pty, relay, foreground)
+        privacy = Privacy(access, owner, notices, relay)
+        interface = Interface(control, changes, notices, relay, views)
+
         # agent/
+        saving = Saving(
+            setup, control, changes, files, notices, foreground, jobs,
+            lambda: interface.preferences.menu_key_name,
+        )  # fmt: skip
         turns = Turns(control, changes, foreground, line, runs, asker)
         judging = Judging(setup, files, foreground, asker, jobs.created)
         typist = Typist(pty, relay, foreground, line, strays, asker, jobs, runs)
-        gate = Gate(control, changes, journal, files, jobs, judging, typist, server.drop_departed)
+        gate = Gate(
+            control, changes, journal, files, jobs, judging, saving, typist, server.drop_departed
+        )
         intake = Intake(control, changes, files, relay, foreground, line, jobs, turns, typist, gate)
         outlet = Outlet(setup.name, control, relay, foreground)
         results = Results(control, changes, pty, relay, foreground, jobs, outlet)
@@ -89,11 +102,9 @@ class Session:
             server.drop_departed,
         )  # fmt: skip
 
-        # ui/
-        views = Views(setup, control, files, pty, relay, foreground)
-        privacy = Privacy(access, owner, notices, relay)
-        interface = Interface(control, changes, notices, relay, views)
-        menu = Menu(setup, control, owner, notices, privacy, interface)
+        # The person's keys
+        undo_panel = partial(UndoPanel, setup, changes, notices, foreground, saving.changing)
+        menu = Menu(setup, control, owner, notices, privacy, interface, undo_panel)
         reduction = partial(ReductionDialog, setup, access, owner)
         keyboard = Keyboard(owner, changes, notices, person, privacy, interface, menu, reduction)
 
@@ -113,8 +124,8 @@ class Session:
 
         self._changes, self._journal, self._control = changes, journal, control
         self._relay, self._follower, self._program = relay, follower, program
-        self._interface, self._server = interface, server
-        self._ticking = (files.tick, jobs.tick, judging.tick, interface.tick)
+        self._interface, self._server, self._saving = interface, server, saving
+        self._ticking = (files.tick, jobs.tick, judging.tick, saving.tick, interface.tick)
         self.hang_up = program.hang_up
         asyncio.get_running_loop().call_later(TICK_SECONDS, self._tick)
 
@@ -127,6 +138,7 @@ class Session:
         relay.drain()
         self._control.end_session()
         self._follower.shell_exited(code)
+        await changes.until(lambda: not self._saving.is_busy, 3, 0.005)
         self._journal.note(events.SessionEnded("conn", code))
         await self._journal.catch_up(3)
         await changes.until(lambda: not (relay.display and relay.display.congested), 5)

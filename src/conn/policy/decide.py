@@ -2,13 +2,14 @@
 
 Findings count in the order deny rule, protected path, confirm rule, `opaque`, `default`. An `allow`
 rule lifts the last three from its own action, and a session allow lifts a question by its label.
+`undoable: allow` lifts a question about losing files that will be saved first.
 """
 
 from collections.abc import Iterator
 
 from conn.analysis.action import Action, Kind, Step
 from conn.analysis.plan import Plan, Refused
-from conn.policy.matching import Finding, Stage, by_rules
+from conn.policy.matching import Finding, Stage, by_rules, owners_label
 from conn.policy.rules.model import Policy
 from conn.policy.segments import Ruling
 from conn.policy.trial import Grounds, Trial
@@ -19,7 +20,8 @@ from conn.shell.errors import TooDeep
 def decide(plan: Plan, policy: Policy) -> Judgement:
     trials = [Trial(plan, reading, policy) for reading in plan.readings]
     worst = max(map(_on_line, trials), key=lambda judgement: VERDICTS.index(judgement.verdict))
-    return worst._replace(grounds=Grounds(plan, trials))
+    must_save = any(trial.must_save for trial in trials)
+    return worst._replace(grounds=Grounds(plan, trials), must_save=must_save)
 
 
 def _on_line(trial: Trial) -> Judgement:
@@ -54,7 +56,7 @@ def _on_segment(step: Step, trial: Trial) -> Ruling:
         found.sort(key=lambda finding: finding.verdict != "deny")
     stops = [finding for finding in found if finding.verdict != "allow"]
     standing = [f for f in stops if f.verdict == "deny" or f.label not in trial.session_allows]
-    return Ruling(step, found, standing)
+    return Ruling(step, found, [f for f in standing if not trial.lifts_as_undoable(f)])
 
 
 def _on_action(action: Action, trial: Trial) -> Iterator[Finding]:
@@ -64,7 +66,10 @@ def _on_action(action: Action, trial: Trial) -> Iterator[Finding]:
     yield from trial.protection.findings(action)
     if allowed:
         return
-    if action.kind is Kind.EXIT:
+    if label := owners_label(action):
+        advice = "Undo is the user's: tell them what went wrong, and they can take it back."
+        yield Finding(Stage.CONFIRM, "confirm", label, action, advice=advice)
+    elif action.kind is Kind.EXIT:
         advice = "The user shares this shell, and there is no need to leave it."
         yield Finding(Stage.CONFIRM, "confirm", "end the shell", action, advice=advice)
     elif action.body:

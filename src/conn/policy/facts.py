@@ -11,6 +11,7 @@ from conn.analysis.names import Names
 from conn.analysis.repository import Git, work_tree_of
 from conn.analysis.survey import Survey
 from conn.policy.verdict import Judgement, Segment, Target
+from conn.text import size_in_words
 from conn.tools import registry
 
 _SECONDS = 0.2
@@ -29,14 +30,6 @@ def with_facts(judgement: Judgement, context: Context) -> Judgement:
     for at in sorted(range(len(segments)), key=lambda at: segments[at].verdict == "allow"):
         segments[at] = facts.segment(segments[at])
     return judgement._replace(segments=tuple(segments))
-
-
-def _size(size: float) -> str:
-    for unit in ("B", "kB", "MB", "GB"):
-        if size < 999.5:
-            return f"{size:.1f} {unit}" if size < 10 and unit != "B" else f"{size:.0f} {unit}"
-        size /= 1000
-    return f"{size:.1f} TB"
 
 
 class _Facts:
@@ -82,7 +75,7 @@ class _Facts:
         elif loses:
             with suppress(OSError):
                 size = self._amounts["bytes"] = os.lstat(path).st_size
-                target = target._replace(losses=(_size(size),))
+                target = target._replace(losses=(size_in_words(size),))
         return target._replace(losses=(*target.losses, *in_git) if asks else ())
 
     def _counted(self, target: Target) -> Target:
@@ -102,7 +95,7 @@ class _Facts:
         more = "" if inside.complete else "at least "
         # The number of entries is shown anyway.
         amount = [] if files == entries else self._count(files, "file")
-        losses = [more + ", ".join([*amount, _size(size)])] if files else []
+        losses = [more + ", ".join([*amount, size_in_words(size)])] if files else []
         losses += ["is a mount point"] if os.path.ismount(target.path) else []
         losses += [f"holds {text}" for text in self._count(mounts, "mount")]
         losses += [f"holds {text}" for text in self._count(repositories, "git work tree")]

@@ -5,7 +5,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from conn.analysis.action import Action, Impact, Kind
-from conn.analysis.harms import Harms
+from conn.analysis.harms import LOSSES, Harms
 from conn.analysis.lazy import lazy
 from conn.policy.rules.model import Policy, Rule
 from conn.policy.verdict import Verdict
@@ -40,6 +40,12 @@ class Finding(NamedTuple):
     # The change to a protected path.
     impact: Impact | None = None
 
+    @property
+    def is_about_files(self) -> bool:
+        """Whether it is a question about losing known files on this machine, and no more."""
+        is_loss = self.verdict == "confirm" and self.harms and self.harms <= LOSSES
+        return bool(is_loss) and all(impact.is_here for impact in self.action.impacts)
+
 
 def by_rules(action: Action, policy: Policy, harms: Harms) -> tuple[list[Finding], bool]:
     """Try deny, allow and confirm rules in turn. Returns whether an `allow` ended the search."""
@@ -59,6 +65,16 @@ def by_rules(action: Action, policy: Policy, harms: Harms) -> tuple[list[Finding
         found.append(finding._replace(harms=matcher.harms_for(rule)))
         packs.add(rule.pack)
     return found, False
+
+
+def owners_label(action: Action) -> str | None:
+    """The question for one of Conn's own commands that an agent may not run unasked."""
+    if action.kind is not Kind.COMMAND or registry.find(action.name or "").name != "conn":
+        return None
+    if not registry.Call("conn", [Arg(text, text) for text in action.args]).is_the_owners:
+        return None
+    forgets = any(len(word) > 4 and "--forget".startswith(word) for word in action.args)
+    return "forget all that undo has saved" if forgets else "undo or redo"
 
 
 class _Matcher:
@@ -87,9 +103,10 @@ class _Matcher:
         return self._harms.of(self._impacts)
 
     def harms_for(self, rule: Rule) -> set[str]:
-        # No `effect` names what `git clean` does, so its pack rule matches by command.
-        if rule.pack and {impact.change.effect for impact in self._impacts} == {"clean"}:
-            return {"clean"}
+        # The pack's rules for `git clean` and `git reset --hard` match by command.
+        effects: set[str] = {impact.change.effect for impact in self._impacts}
+        if rule.pack == "git" and effects in ({"clean"}, {"discard"}):
+            return effects
         return self._harms_done.intersection(rule.effects) if rule.effects else set()
 
     @lazy

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from conn.analysis.action import Action, Impact, Kind
-from conn.analysis.harms import LOSSES
+from conn.analysis.action import Action, Kind
+from conn.analysis.lazy import lazy
 from conn.analysis.plan import Plan, Reading, Refused
 from conn.policy.matching import Finding, by_rules
 from conn.policy.protected import Protection
@@ -17,11 +17,12 @@ from conn.tools.arguments import is_known
 
 class Trial:
     def __init__(self, plan: Plan, reading: Reading, policy: Policy) -> None:
-        self._line, self._verified = plan.line, plan.context.verified
+        self._plan, self._line, self._verified = plan, plan.line, plan.context.verified
         self.reading, self.policy = reading, policy
         self.protection = Protection(policy, reading.harms.disk)
         self.session_allows = plan.context.allowed_labels if self._verified else ()
         self.rulings: list[Ruling] = []
+        self.must_save = False
 
     @property
     def doubt(self) -> str | None:
@@ -29,6 +30,21 @@ class Trial:
         if self.reading.unanswered:
             return "the shell did not answer"
         return "too many files to check" if self.protection.in_doubt else None
+
+    def lifts_as_undoable(self, finding: Finding) -> bool:
+        lifts = self.policy.undoable == "allow" and finding.is_about_files and self._can_save
+        self.must_save |= lifts
+        return lifts
+
+    @lazy
+    def _can_save(self) -> bool:
+        """All of the line's paths, since one command may move a file into another's target."""
+        can_save = self._plan.context.can_save
+        # Undo has the person's own rights, and could not put back what root removes.
+        is_elevated = any(action.kind is Kind.ELEVATION for action in self.reading.actions)
+        if can_save is None or is_elevated or self._plan.detaches:
+            return False
+        return can_save(self._plan.paths_at_stake)
 
     def on_whole_text(self) -> Finding | None:
         """The first `pattern` that stops the line as one text."""
@@ -83,8 +99,8 @@ def _isolated(segment: Segment) -> Segment:
 
 class Question(NamedTuple):
     label: str
-    # What would be lost, if the question is about nothing but known files on this machine.
-    losses: tuple[Impact, ...] = ()
+    # It is about losing known files on this machine, and no more.
+    is_about_files: bool = False
 
 
 class Grounds:
@@ -103,13 +119,11 @@ class Grounds:
         return hash(self.plan.line)
 
     def questions(self) -> list[Question]:
-        """Every cause for asking, and not only the one that labels the card. This asks git."""
+        """Every cause for asking, and not only the one that labels the card."""
         asked = []
         for trial in self._trials:
             for found in (f for r in trial.rulings for f in r.standing if f.verdict == "confirm"):
-                lost = trial.reading.harms.lost(found.action.impacts, found.harms)
-                only_files = found.harms <= LOSSES and all(impact.is_here for impact in lost)
-                asked.append(Question(found.label, tuple(lost) if only_files else ()))
+                asked.append(Question(found.label, found.is_about_files))
             if trial.reading.error or trial.doubt:
                 asked.append(Question(f"opaque: {trial.doubt}" if trial.doubt else CANNOT_PARSE))
         return asked

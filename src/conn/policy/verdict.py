@@ -11,6 +11,7 @@ Verdict = Literal["allow", "confirm", "deny"]
 VERDICTS: tuple[Verdict, ...] = ("allow", "confirm", "deny")
 ISOLATION = "run dangerous commands alone"
 CANNOT_PARSE = "cannot parse"
+CAN_BE_UNDONE = "can be undone"
 
 
 class Target(NamedTuple):
@@ -61,3 +62,11 @@ class Judgement(NamedTuple):
     handling: Handling = Handling()
     # The plan and the questions. None if the line was not judged to the end, and in the library.
     grounds: "Grounds | None" = None
+    # A question was lifted because its files can be saved, so it must not run unless they are.
+    must_save: bool = False
+    # For the card: "can be undone", or why not.
+    undo: str | None = None
+
+    @property
+    def only_reads(self) -> bool:
+        return self.grounds is not None and self.grounds.plan.only_reads

@@ -78,6 +78,9 @@ class Card(Struct):
     can_allow: bool
     can_reduce: bool
     seconds_left: int
+    # "can be undone", or why not.
+    undo: str | None = None
+    undoable: bool = False
 
 
 class Watched(Struct):
@@ -134,6 +137,18 @@ class KeysNotSent(Struct):
     draft: str | UnsetType = UNSET
 
 
+class ChangedPaths(Struct):
+    count: int
+    # The first few. Those under the result's `cwd` are relative, and a folder's ends in "/".
+    paths: list[str]
+
+
+class ChangedFiles(Struct):
+    created: ChangedPaths
+    modified: ChangedPaths
+    deleted: ChangedPaths
+
+
 class Result(Struct):
     id: str
     label: str | None
@@ -144,6 +159,7 @@ class Result(Struct):
     # "pending", "running", "finished", "sent", or how a request that did not run was closed.
     status: str
     screen: list[str] | UnsetType = UNSET
+    changed: ChangedFiles | UnsetType = UNSET
 
 
 class Page(Struct):

@@ -136,6 +136,10 @@ class Call:
         return before_subcommand(self._route.leading) and self._record.reads(self._rest)
 
     @property
+    def is_the_owners(self) -> bool:
+        return self._record.for_owner and not (self.only_reads or self.is_dry_run)
+
+    @property
     def host(self) -> Arg | None:
         """The machine or container that it addresses, as written."""
         if self._record.host:

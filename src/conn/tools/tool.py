@@ -69,6 +69,8 @@ class Tool(NamedTuple):
     host: Callable[[Sequence[Arg]], Arg | None] | None = None
     # With these arguments it prints the top folder of the git work tree.
     prints_work_tree: str | None = None
+    # A command of Conn's own that asks under any policy, unless it only reads.
+    for_owner: bool = False
 
     # The global options with which a subcommand that reads still only reads.
     reading_options: str = ""
@@ -82,6 +84,8 @@ class Tool(NamedTuple):
     has_prompt: bool = False
     # It prints a changed form of the files that it is given.
     rewrites: bool = False
+    # What it launches may go on after it has ended.
+    detaches: bool = False
     # It usually stands after a pipe, to shorten what is shown.
     filters: bool = False
     # The file that it writes holds what it prints, or would print.

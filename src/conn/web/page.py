@@ -21,6 +21,7 @@ from conn.host.ui.wording import MAX_REASON, REDUCTION_ACKNOWLEDGEMENT, REDUCTIO
 from conn.protocol import sockets
 from conn.protocol.async_client import HostClient
 from conn.protocol.messages import ANSWER_SECONDS, CallError, Message
+from conn.web.changes import Changes
 from conn.web.chart import prompts
 from conn.web.rules import Rules
 from conn.web.timeline import Filter, Timeline, filter_choices
@@ -66,6 +67,7 @@ class Page:
         self._tries: dict[str, asyncio.Task[str | None]] = {}
         self._serials = itertools.count(1)
         self._timeline: Timeline | None = None
+        changes = Changes(config_dir)
         self._operations: dict[str, Callable[..., Awaitable[Message]]] = {
             "settings": _settings,
             "sessions": self._sessions,
@@ -74,6 +76,8 @@ class Page:
             "newer": lambda: self._opened_timeline().newer(),
             "prompts": lambda days: asyncio.to_thread(prompts, config_dir, days),
             "choices": lambda: asyncio.to_thread(filter_choices, config_dir),
+            "changes": changes.show,
+            "take_back": changes.take_back,
             "policy": rules.watch,
             "explain": rules.explain,
         }

@@ -17,6 +17,7 @@ def row(entry: Entry) -> Message:
     return {part: shown(words) for part, words in description._asdict().items()} | {
         "text": "\n".join(map(visible, _clipped(description.text).split("\n"))),
         "position": entry.position,
+        "id": shown(record.get("id")),
         "time": written and written.timestamp() * 1000,
         "session": shown(record.get("session")),
         "who": shown(_who(record.get("actor"))),

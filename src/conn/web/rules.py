@@ -121,6 +121,7 @@ def _described(policy: Policy) -> Message:
             "default": policy.default,
             "opaque": policy.opaque,
             "look_inside": policy.look_inside,
+            "undoable": policy.undoable,
             "isolate_dangerous": policy.isolate_dangerous,
             "require_intent": policy.require_intent,
         },

@@ -77,7 +77,7 @@ def test_both_have_the_same_defaults():
     defaults = {
         key: about["default"] for key, about in SCHEMA["properties"].items() if "default" in about
     }
-    assert defaults == {key: getattr(policy, key) for key in ("default", "opaque", *load._SWITCHES)}
+    assert defaults == {key: getattr(policy, key) for key in load._VERDICT_KEYS + load._SWITCHES}
 
 
 @pytest.mark.parametrize("text", GOOD, ids=lambda text: text[:40])

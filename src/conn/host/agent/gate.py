@@ -1,4 +1,4 @@
-"""The one way to an agent's ENTER: judge, ask, check again, log, ENTER."""
+"""The one way to an agent's ENTER: judge, ask, save, check again, log, ENTER."""
 
 import asyncio
 import traceback
@@ -13,6 +13,7 @@ from conn.control.refusal import Refusal
 from conn.control.requests import Event, Kind, Line, Request, State
 from conn.host.agent.judging import AskedShell, Judging
 from conn.host.agent.manners import unabbreviated, wrapped
+from conn.host.agent.saving import Saving
 from conn.host.agent.typist import NotInserted, Typist
 from conn.host.changes import Changes
 from conn.host.files import Files
@@ -36,12 +37,13 @@ class Gate:
         files: Files,
         jobs: Jobs,
         judging: Judging,
+        saving: Saving,
         typist: Typist,
         drop_departed: Callable[[], None],
     ) -> None:
         self._control, self._changes, self._journal, self._files = control, changes, journal, files
         self._jobs, self._judging, self._typist = jobs, judging, typist
-        self._drop_departed = drop_departed
+        self._saving, self._drop_departed = saving, drop_departed
         self._tasks: set[asyncio.Task[None]] = set()
         # The last request of which the log was told that it runs.
         self._logged: Request | None = None
@@ -69,6 +71,8 @@ class Gate:
         control, request = self._control, command.request
         try:
             await self._decide(command, shell)
+            while request.state is State.APPROVED and (why := await self._saving.before(command)):
+                await self._decide_unsaved(command, shell, why)
             if request.state is State.APPROVED:
                 await self._log_and_enter(command, *await self._judge_again(command, shell))
             if command is self._jobs.sent:
@@ -96,24 +100,33 @@ class Gate:
         self._control.judged(request, judgement, _wrapped(line, bare, shell))
         await self._await_answer(command, shell, bare if reviewed else None)
 
+    async def _decide_unsaved(self, command: Command, shell: AskedShell | None, why: str) -> None:
+        """Its verdict or its card relied on a copy, which could not be made."""
+        request, line = command.request, command.line
+        bare = await self._judging.judge(line, shell, request.allows, saved=())
+        self._control.unsaved(request, await self._judging.with_facts(bare, line, shell, why))
+        await self._await_answer(command, shell, bare, why)
+
     async def _await_answer(
-        self, command: Command, shell: AskedShell | None, bare: Judgement | None
+        self, command: Command, shell: AskedShell | None, bare: Judgement | None, unsaved: str = ""
     ) -> None:
         """Keep the card true while it waits. `bare` is its judgement, before facts were added."""
-        control, judging, request = self._control, self._judging, command.request
+        control, judging = self._control, self._judging
+        request, line = command.request, command.line
+        saved = () if unsaved else None
         while request.state is State.PENDING:
             answered = await self._changes.until(
                 lambda: request.state is not State.PENDING, RESURVEY_SECONDS, poll=60
             )
             if not (bare and request.open):
                 continue
-            now = bare if answered else await judging.judge(command.line, shell, request.allows)
+            now = bare if answered else await judging.judge(line, shell, request.allows, saved)
             if says_otherwise(bare, now):
-                shown = await judging.with_facts(now, command.line, shell)
-                control.rejudged(request, shown, _wrapped(command.line, now, shell))
+                shown = await judging.with_facts(now, line, shell, unsaved)
+                control.rejudged(request, shown, _wrapped(line, now, shell))
                 bare = now
             else:
-                control.surveyed(request, await judging.with_facts(bare, command.line, shell))
+                control.surveyed(request, await judging.with_facts(bare, line, shell, unsaved))
 
     async def _judge_again(
         self, command: Command, earlier: AskedShell | None
@@ -133,7 +146,9 @@ class Gate:
         at_once = request.decided_by == "policy"
         if at_once and self._judging.still_holds(request.judgement, earlier, shell):
             return line, request.judgement
-        judgement = await self._judging.judge(line, shell, request.allows)
+        grounds = request.judgement.grounds if request.judgement.must_save else None
+        saved = grounds.plan.paths_at_stake if grounds else ()
+        judgement = await self._judging.judge(line, shell, request.allows, saved)
         if shell:
             shell.close()
         return line, judgement

@@ -20,6 +20,7 @@ from conn.host.startup import Setup
 from conn.policy.rules.model import Policy
 from conn.policy.verdict import Judgement
 from conn.terminal.editor import Answer
+from conn.undo.client import Undo
 
 JUDGE_SECONDS = 3.0
 FACTS_SECONDS = 1.0
@@ -48,6 +49,7 @@ def with_facts(judgement: Judgement, context: Context) -> Judgement:
 def _import_judge() -> None:
     import_module("conn.policy.judge")
     import_module("conn.policy.facts")
+    import_module("conn.undo.lines")
 
 
 def likely_names(text: str) -> set[str]:
@@ -110,6 +112,7 @@ class Judging:
     ) -> None:
         self._setup, self._files, self._created = setup, files, created
         self._foreground, self._asker = foreground, asker
+        self._undo = Undo(setup.spec.config_dir)
         # Roomy, since a look-up on a dead mount keeps its thread.
         self._threads = ThreadPoolExecutor(32)
         self._loading: asyncio.Future[None] | None = None
@@ -136,12 +139,24 @@ class Judging:
         )
 
     async def judge(
-        self, line: Line, shell: AskedShell | None, allows: Collection[str]
+        self,
+        line: Line,
+        shell: AskedShell | None,
+        allows: Collection[str],
+        saved: Collection[str] | None = None,
     ) -> Judgement:
-        """The verdict under the policy that is in force when this returns."""
+        """The verdict under the policy that is in force when this returns.
+
+        `saved` has the paths that undo holds, once it has tried. Until then undo is asked.
+        """
         await asyncio.shield(self._load())
+        from conn.undo.lines import with_undo
+
         while True:
             policy, context = self._files.policy, self._context(line, shell, allows)
+            context = with_undo(context, self._undo) if context.verified else context
+            if saved is not None:
+                context = context._replace(can_save=set(saved).issuperset if saved else None)
             try:
                 judgement = await self._within(JUDGE_SECONDS, judge, line.text, policy, context)
                 judgement = judgement or await self._without_look_ups(line)
@@ -154,11 +169,23 @@ class Judging:
                 return judgement
 
     async def with_facts(
-        self, judgement: Judgement, line: Line, shell: AskedShell | None
+        self, judgement: Judgement, line: Line, shell: AskedShell | None, unsaved: str = ""
     ) -> Judgement:
+        """Add what the card tells. `unsaved` says why saving has failed."""
+        from conn.undo.lines import broken, with_promise
+
         context = self._context(line, shell, ())
+        if unsaved:
+            judgement = broken(judgement, unsaved)
+        elif self._files.settings.undo.enabled and judgement.verdict != "deny":
+            judgement = await self._or_as_it_is(with_promise, judgement, self._undo)
+        return await self._or_as_it_is(with_facts, judgement, context)
+
+    async def _or_as_it_is(
+        self, add: Callable[..., Judgement], judgement: Judgement, source: object
+    ) -> Judgement:
         try:
-            return await self._within(FACTS_SECONDS, with_facts, judgement, context) or judgement
+            return await self._within(FACTS_SECONDS, add, judgement, source) or judgement
         except Exception:
             traceback.print_exc()
             return judgement

@@ -2,12 +2,16 @@
 
 import asyncio
 
+from msgspec import UNSET, UnsetType
+
 from conn.control.access import Agent
 from conn.control.control import Control
 from conn.host.pane.command import Command
 from conn.host.pane.foreground import Foreground
 from conn.host.pane.relay import Relay
-from conn.protocol.records import Cursor, Page, Size, Snapshot
+from conn.protocol.records import ChangedFiles, ChangedPaths, Cursor, Page, Size, Snapshot
+from conn.text import visible
+from conn.undo.answers import Paths
 
 HEAD_CHARACTERS, TAIL_CHARACTERS = 4_000, 8_000
 PAGE_CHARACTERS = 30_000
@@ -46,6 +50,18 @@ class Outlet:
             program=place.name,
             cwd=place.cwd,
         )
+
+    def changed(self, command: Command, cwd: str) -> ChangedFiles | UnsetType:
+        """Under Privacy the person may have made files too, so those are only counted."""
+        if not (changed := command.changed):
+            return UNSET
+        here, is_private = cwd.rstrip("/") + "/", command.output.has_withheld
+
+        def told(found: Paths) -> ChangedPaths:
+            paths = [visible(path.removeprefix(here) or "./") for path in found.first]
+            return ChangedPaths(found.total, [] if is_private else paths)
+
+        return ChangedFiles(told(changed.created), told(changed.modified), told(changed.deleted))
 
     async def excerpt(self, command: Command) -> str:
         """The output, with its middle left out if it is long."""

@@ -20,6 +20,8 @@ from conn.text import visible
 # How long output must have stopped: at the prompt it started from, at anything else that
 # seems to want input, and where there was no prompt to go by.
 _AT_PROMPT, _AT_QUESTION, _WITHOUT_PROMPT = 0.05, 0.7, 1.2
+# How long a result waits to tell what its command changed.
+_CHANGES_SECONDS = 2
 _DECIDING = (State.CHECKING, State.APPROVED)
 _NOT_READ = "the program in front was not reading, so the line was taken back"
 _WAIT = "call terminal_wait with this id"
@@ -50,6 +52,9 @@ class Results:
         request, foreground = command.request, self._foreground
         await self._changes.until(lambda: self.has_news(command), seconds)
         await self._changes.until(lambda: request.state not in _DECIDING, 8)
+        await self._changes.until(
+            lambda: not (command.over and command.is_followed), _CHANGES_SECONDS
+        )
         if command.failure:
             raise command.failure
         ran = request.state is State.CARRIED_OUT
@@ -66,14 +71,15 @@ class Results:
             exit_code = 0
         label = request.judgement.label if request.judgement else None
         cwd = cwd or command.line.place.cwd
-        return Result(request.id, label, reason, exit_code, output, cwd, status, screen)
+        changed = self._outlet.changed(command, cwd or "/")
+        return Result(request.id, label, reason, exit_code, output, cwd, status, screen, changed)
 
     async def fate(self, request: Request) -> Decided:
         """For the person who has answered a card: whether its line ran, and if not, why."""
         command = self._jobs.commands.get(request.id)
         await self._changes.until(lambda: request.state is not State.APPROVED)
         if request.state is State.PENDING:
-            return Decided("asked_again", "its targets have changed")
+            return Decided("asked_again", "what its card said no longer holds")
         if command and request.state is State.CARRIED_OUT and not command.line.place.verified:
             await self._changes.until(
                 lambda: command.over or (command.output.received and not self._pty.unread),
@@ -106,6 +112,8 @@ class Results:
 
     def _progress(self, command: Command) -> _Progress:
         request, place = command.request, command.line.place
+        if request.state is State.APPROVED:
+            return _Progress("pending", f"it may run, once its files are saved for undo; {_WAIT}")
         if request.open:
             bound = "" if place.verified else f", as input for {place.name}, which is in front"
             return _Progress("pending", f"it waits for the user's decision{bound}; {_WAIT}")

@@ -12,7 +12,7 @@ class Capture:
     def restart(self) -> None:
         self._head, self._tail = bytearray(), bytearray()
         self.received = 0
-        self._withholding = False
+        self._withholding = self.has_withheld = False
 
     @property
     def size(self) -> int:
@@ -31,7 +31,7 @@ class Capture:
         """Say, once, that output is being left out."""
         if not self._withholding:
             self.add(b"\r\n[output withheld while Privacy was on]\r\n")
-            self._withholding = True
+            self._withholding = self.has_withheld = True
 
     def text(self) -> str:
         if dropped := self.received - self.size:

@@ -6,6 +6,7 @@ from enum import Enum, auto
 from conn.control.refusal import Refusal
 from conn.control.requests import Line, Request
 from conn.host.pane.capture import Capture
+from conn.undo.answers import Changed
 
 
 class Stage(Enum):
@@ -64,6 +65,9 @@ class Command:
     # How much output there was when the agent was last told that it waits for input.
     reported: int | None = None
     failure: Refusal | None = None
+    # Undo follows it, and has yet to tell what it changed.
+    is_followed: bool = False
+    changed: Changed | None = None
 
     @property
     def line(self) -> Line:

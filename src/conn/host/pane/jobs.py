@@ -1,7 +1,7 @@
 """Agents' commands in the terminal: which is running, whose job is in front, and their output."""
 
 import os
-from collections.abc import Collection, Hashable
+from collections.abc import Callable, Collection, Hashable
 from concurrent.futures import ThreadPoolExecutor
 
 from conn.audit import events
@@ -58,7 +58,12 @@ class Jobs:
         self.created = Created()
         self.capturing: list[Command] = []
         self._handed_over: dict[Agent, Hashable] = {}
+        self._end_watchers: list[Callable[[Command], None]] = []
         control.on_move(self._moved)
+
+    def on_end(self, watcher: Callable[[Command], None]) -> None:
+        """Tell `watcher` as soon as a command is known to have ended, and perhaps again."""
+        self._end_watchers.append(watcher)
 
     def add(self, command: Command) -> None:
         self.commands[command.request.id] = command
@@ -122,6 +127,7 @@ class Jobs:
     def exited(self, command_id: str, exit_code: int | None) -> None:
         if command := self.commands.get(command_id):
             command.exit_code = exit_code
+            self._tell_end(command)
 
     def close_all(self) -> None:
         """A hooked shell has prompted, or the session is ending."""
@@ -180,6 +186,11 @@ class Jobs:
     def _close(self, command: Command) -> None:
         command.take(Step.CLOSE)
         self._control.command_ended(command.request.id)
+        self._tell_end(command)
+
+    def _tell_end(self, command: Command) -> None:
+        for watcher in self._end_watchers:
+            watcher(command)
 
     def _moved(self, request: Request) -> None:
         if request.kind is Kind.HANDOVER and request.state is State.CARRIED_OUT and request.line:

@@ -11,12 +11,14 @@ from conn.terminal import paint
 from conn.terminal.drawing import Row, encode, wrap
 from conn.terminal.margin import Margin
 from conn.terminal.marks import Mark, MarkScanner
+from conn.terminal.prompt_rows import rows_above
 from conn.terminal.pty import Pty
 from conn.terminal.reading import cursor_line
 from conn.terminal.screen import Screen
 
 _CLEAR = b"\x1b[0m\x1b[H\x1b[2J\x1b[3J"
 _ECHOES = frozenset(bytes([code]) for code in range(0x20, 0x7F))
+_LONGEST_PROMPT = 1 << 16
 
 
 class Relay:
@@ -36,6 +38,8 @@ class Relay:
         self.version = 0
         self._last_output = 0.0
         self._reading = False
+        # What the shell has printed since it announced its prompt. None while a command runs.
+        self._prompt: bytearray | None = None
 
     def start(self, on_output: Callable[[bytes], None], on_mark: Callable[[Mark], None]) -> None:
         self._on_output, self._on_mark = on_output, on_mark
@@ -95,8 +99,12 @@ class Relay:
             return True
         for piece in self._scanner.scan(data) if data else ():
             if isinstance(piece, Mark):
+                if piece.kind in ("prompt", "start"):
+                    self._prompt = bytearray() if piece.kind == "prompt" else None
                 self._on_mark(piece)
             else:
+                if self._prompt is not None and len(self._prompt) < _LONGEST_PROMPT:
+                    self._prompt += piece
                 self._show(piece)
                 self._last_output = time.monotonic()
                 self._on_output(piece)
@@ -111,19 +119,21 @@ class Relay:
                 return
 
     def print_above_cursor(self, row: Row) -> bool:
-        """Insert a line of our own over the one being edited. False if now is no time for it."""
+        """Insert a line of our own over the prompt. False if now is no time for it."""
         screen = self.screen
         line = cursor_line(screen)
-        height = (len(line.before) + len(line.after)) // screen.columns
+        above = min(rows_above(bytes(self._prompt or b"")), line.first_row)
+        first = line.first_row - above
+        height = (len(line.before) + len(line.after)) // screen.columns + above
         rows = wrap(row, screen.columns)
         needed = len(rows)
         if screen.alternate or not screen.between_sequences or height + needed > screen.rows:
             return False
-        last = line.first_row + height - 1
+        last = first + height - 1
         scrolled = max(last + needed - (screen.rows - 1), 0)
         column, number = screen.cursor
         colour = not self.display or self.display.attachment.preferences.colour
-        room = paint.move(0, last) + b"\n" * needed + paint.move(0, line.first_row - scrolled)
+        room = paint.move(0, last) + b"\n" * needed + paint.move(0, first - scrolled)
         text = b"\x1b[%dL" % needed + b"\r\n".join(encode(part, colour=colour) for part in rows)
         back = paint.move(column, number - scrolled + needed) + screen.pen()
         self._show(b"\x1b[0m" + room + text + back)

@@ -77,11 +77,13 @@ def _sections(view: records.Card, width: int) -> list[list[Row]]:
     width -= _GUTTER
     intent = Span(view.intent, "bold") if view.intent else Span("none given", "dim")
     where = [Span(view.environment, "yellow")] if view.environment else None
+    undo = Span(view.undo or "", "green" if view.undoable else "yellow")
     line = [row for text in view.line for row in wrap([Span(text, "bold")], width)]
     return [
         _headed("Intent", wrap([intent], width)),
         _headed("Where", wrap(where, width) if where else []),
         _headed("Targets", [row for target in view.targets for row in _target(target, width)]),
+        _headed("Undo", wrap([undo], width) if view.undo else []),
         _headed("Verdict", [row for part in view.segments for row in _segment(part, width)]),
         _headed("Line", line),
     ]

@@ -22,6 +22,7 @@ from conn.terminal.keys import Key
 
 _HELP = (
     ("Typing", "takes control at once, and cancels what an agent has queued."),
+    ("Undo", "shows what an agent's command did to files, and asks before it acts."),
     ("Observe", "lets agents read the screen and nothing more."),
     ("Co-pilot", "shows each line as a proposal; it runs only when you commit it."),
     ("Autopilot", "lets the policy decide: run, ask on a card, or deny."),
@@ -47,7 +48,9 @@ class Menu(Panel):
         notices: Notices,
         privacy: Privacy,
         interface: Interface,
+        undo_panel: Callable[[], Panel],
     ) -> None:
+        self._undo_panel = undo_panel
         self._setup, self._control, self._owner = setup, control, owner
         self._notices, self._privacy, self._interface = notices, privacy, interface
 
@@ -71,6 +74,7 @@ class Menu(Panel):
         following = modes[(modes.index(access.mode) + 1) % len(modes)]
         mode = f"{MODE_NAMES[access.mode]}; next is {MODE_NAMES[following]}"
         items = [
+            _Item("u", "Undo", "the last agent command that changed files", self._undo_panel),
             _Item("m", "Mode", mode, lambda: owner.set_mode(following)),
             _Item("p", "End Privacy", "", lambda: self._privacy.set(False))
             if access.private

@@ -13,6 +13,7 @@ from conn.host.pane.foreground import Foreground
 from conn.host.pane.relay import Relay
 from conn.host.startup import Setup
 from conn.host.ui.wording import environment, question, segment_view, target_view, title
+from conn.policy.verdict import CAN_BE_UNDONE
 from conn.protocol.records import Card, Cursor, Participant, Picture, Reduced, Status
 from conn.terminal import picture
 from conn.terminal.pty import Pty
@@ -89,6 +90,8 @@ class Views:
             can_allow=request.allowable_label is not None,
             can_reduce=unchecked and not control.reduction,
             seconds_left=math.ceil(REQUEST_SECONDS - age),
+            undo=visible(judgement.undo) if judgement and judgement.undo else None,
+            undoable=judgement is not None and judgement.undo == CAN_BE_UNDONE,
         )
 
     async def picture(self) -> Picture:

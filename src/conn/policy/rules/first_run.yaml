@@ -47,3 +47,6 @@ opaque: confirm          # what still cannot be inspected: allow | confirm | den
 isolate_dangerous: true  # a command that needs approval must be alone on its line
 require_intent: true     # an agent says in one line what each command is for
 default: allow           # when no rule matches: allow | confirm | deny
+
+# Do not ask about losing files when `conn undo` has saved all of them first:
+# undoable: allow

@@ -19,7 +19,8 @@ _FIRST_RUN = os.path.join(os.path.dirname(__file__), "first_run.yaml")
 # Rule lists, in the order in which they are tried.
 _LISTS: tuple[Verdict, ...] = ("deny", "allow", "confirm")
 _SWITCHES = ("isolate_dangerous", "require_intent", "look_inside")
-_KEYS = (*_LISTS, "protected", "default", "opaque", *_SWITCHES, "include", "drop", "unattended")
+_VERDICT_KEYS = ("default", "opaque", "undoable")
+_KEYS = (*_LISTS, "protected", *_VERDICT_KEYS, *_SWITCHES, "include", "drop", "unattended")
 _RULE_KEYS = ("command", "args", "pattern", "effect", "unless", "label", "advice", "examples")
 
 
@@ -76,6 +77,7 @@ def parse_policy(text: str | bytes, name: str) -> Policy:
         {_glob(glob): glob.source for glob in globs},
         default=_verdict(fields, "default", "allow"),
         opaque=_verdict(fields, "opaque", "confirm"),
+        undoable=_verdict(fields, "undoable", "confirm", ("allow", "confirm")),
         **switches,
     )
 
@@ -186,5 +188,7 @@ def _refuse_curly_quotes(value: Value) -> None:
         value.fail(f"'{value.name}' is in typographic quotes; use plain ones (')")
 
 
-def _verdict(fields: dict[str, Value], key: str, default: Verdict) -> Verdict:
-    return cast(Verdict, fields[key].choice(VERDICTS)) if key in fields else default
+def _verdict(
+    fields: dict[str, Value], key: str, default: Verdict, choices: tuple[Verdict, ...] = VERDICTS
+) -> Verdict:
+    return cast(Verdict, fields[key].choice(choices)) if key in fields else default

@@ -63,6 +63,7 @@ class Policy:
         isolate_dangerous: bool = True,
         require_intent: bool = True,
         look_inside: bool = False,
+        undoable: Verdict = "confirm",
     ) -> None:
         self.path = path
         # In the order in which they are tried.
@@ -75,6 +76,7 @@ class Policy:
         self.isolate_dangerous = isolate_dangerous
         self.require_intent = require_intent
         self.look_inside = look_inside
+        self.undoable = undoable
 
         self._by_name: dict[str, list[int]] = {}
         self._by_prefix: dict[str, list[int]] = {}

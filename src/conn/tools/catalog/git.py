@@ -98,6 +98,11 @@ def _move(args: Sequence[Arg]) -> list[Change]:
     return move([*keeps, *options.operands])
 
 
+def _add_work_tree(args: Sequence[Arg]) -> list[Change]:
+    folders = Options(args, "-b= -B= --reason=").operands[:1]
+    return [Change("create", path, is_folder=True) for path in folders]
+
+
 def _remove_work_tree(args: Sequence[Arg]) -> list[Change]:
     # The pack asks by the arguments; this is for the card and for protected paths.
     return [Change("delete", path, True, harmless=True) for path in Options(args).operands]
@@ -154,6 +159,7 @@ _SUBCOMMANDS = [
     Tool("clean", options="-d -f -q -x -X -e= --exclude=", dry_run="-n --dry-run", changes=_clean),
     Tool("rm", options="-f -q -r", dry_run="-n --dry-run", changes=_remove),
     Tool("mv", options="-f -k -v", dry_run="-n --dry-run", changes=_move),
+    Tool("worktree add", changes=_add_work_tree),
     Tool("worktree remove", spellings="--force", changes=_remove_work_tree),
     Tool("archive", changes=output("-o= --output=")),
     Tool(

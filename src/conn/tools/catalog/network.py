@@ -121,7 +121,7 @@ TOOLS = [
         global_options="-s= -t= -H= -P=",
         subcommands=[Tool("shell", runner=Runner(remote=True, joined=True))],
     ),
-    Tool("tmux", global_options="-L= -S= -f=", subcommands=_TMUX, abbreviates=True),
+    Tool("tmux", global_options="-L= -S= -f=", subcommands=_TMUX, abbreviates=True, detaches=True),
     Tool("curl", changes=_curl, prints=_download("curl"), saves_output=True),
     Tool("wget", "wget2", changes=_wget, prints=_download("wget"), saves_output=True),
     Tool("fetch", prints=_download("fetch")),

@@ -17,7 +17,7 @@ from conn.tools.arguments import (
 )
 from conn.tools.catalog.find import filled
 from conn.tools.launch import Launch
-from conn.tools.reads import always
+from conn.tools.reads import always, is_fixed
 from conn.tools.tool import Tool, each
 
 _XARGS = """-a= --arg-file= -d= --delimiter= -E= -I= -J= -L= -n= --max-args= -P= --max-procs= -s=
@@ -169,6 +169,11 @@ def _emulate(args: Sequence[Arg], _: Stream | None) -> list[Launch]:
     return [Launch(script=text, construct="eval") for text in Options(args, "-c=").values("-c")]
 
 
+def _is_plain_test(args: Sequence[Arg]) -> bool:
+    """After -v, bash evaluates a subscript, which may run a command."""
+    return all(is_fixed(arg) and arg.value != "-v" for arg in args)
+
+
 def _a_shell(name: str, syntax: Syntax) -> Tool:
     return Tool(name, shell=syntax, launches=partial(_shell, name, syntax))
 
@@ -182,7 +187,8 @@ TOOLS = [
     *(_a_shell(name, "bash") for name in ("yash", "csh", "tcsh")),
     _a_shell("zsh", "zsh"),
     _a_shell("fish", "fish"),
-    Tool("pwd", reads=always),
+    *each("pwd cd true false : sleep", Tool(reads=always)),
+    Tool("test", "[", reads=_is_plain_test),
     Tool("eval", launches=_eval),
     Tool("source", ".", launches=_source),
     Tool("trap", launches=_trap),
@@ -191,7 +197,7 @@ TOOLS = [
     _opaque_in_zsh("r", "history expansion"),
     *(_opaque_in_zsh(name, name) for name in ("sched", "zargs", "zmv")),
     *each("su runuser sg", Tool(options=_SU, in_order=True, launches=_su)),
-    *each("at batch", Tool(launches=lambda _, stdin: _fed(stdin))),
+    *each("at batch", Tool(launches=lambda _, stdin: _fed(stdin), detaches=True)),
     Tool("watch", launches=_watch),
     Tool("script", launches=_script),
     Tool("xargs", gnu=True, launches=_xargs),

@@ -75,14 +75,20 @@ TOOLS = [
     Tool(
         "systemd-run",
         wrapper=Wrapper("-u= --unit= -p= --property= -E= --setenv= --uid= --gid= --slice="),
+        detaches=True,
     ),
     Tool("systemd-inhibit", wrapper=Wrapper("--what= --who= --why= --mode=")),
-    Tool("screen", wrapper=Wrapper("-S= -c= -t= -p= -h= -Logfile=", idle="-r -x -X -l -R")),
+    Tool(
+        "screen",
+        wrapper=Wrapper("-S= -c= -t= -p= -h= -Logfile=", idle="-r -x -X -l -R"),
+        detaches=True,
+    ),
     Tool("unshare", wrapper=Wrapper("-R= --root= -w= --wd= -S= -G=", directory="-w --wd")),
     Tool("nsenter", wrapper=Wrapper("-t= --target= -S= -G=", remote=True)),
     Tool("chroot", gnu=True, wrapper=Wrapper("--userspec= --groups=", operands=1, remote=True)),
     Tool("gtime", wrapper=Wrapper("-f= --format= -o= --output=")),
-    *each("noglob nocorrect setsid unbuffer chronic ifne busybox", Tool(wrapper=Wrapper())),
+    Tool("setsid", wrapper=Wrapper(), detaches=True),
+    *each("noglob nocorrect unbuffer chronic ifne busybox", Tool(wrapper=Wrapper())),
     *each(
         "shx toybox valgrind eatmydata firejail dbus-run-session entr coreutils",
         Tool(wrapper=Wrapper()),

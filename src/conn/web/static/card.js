@@ -202,6 +202,7 @@ export class Card {
       Intent: [view.intent ? h("p.intent", view.intent) : h("p.dim", "none given")],
       Where: view.environment ? [h("p.caution", view.environment)] : [],
       Targets: this.#some(view.targets, target),
+      Undo: view.undo ? [h(view.undoable ? "p.done" : "p.caution", view.undo)] : [],
       Verdict: this.#some(view.segments, segment),
       Line: this.#line(),
     };

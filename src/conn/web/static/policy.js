@@ -9,6 +9,7 @@ const SETTINGS = {
   default: "When no rule matches",
   opaque: "What cannot be inspected",
   look_inside: "Looks inside scripts",
+  undoable: "Losing files that undo has saved",
   isolate_dangerous: "Dangerous commands alone",
   require_intent: "Intent required",
 };

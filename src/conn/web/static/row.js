@@ -1,5 +1,6 @@
 // One row of the Timeline. Its words come from the server, which searches the same words.
 
+import { drawChanges } from "./changes.js";
 import { h } from "./dom.js";
 import { fromHome } from "./socket.js";
 
@@ -24,6 +25,7 @@ export function drawRow(row, earlier) {
     h("time", row.time ? clock.format(row.time) : "–"),
     who(row),
     row.outcome ? [what(row), outcome(row), ending(row)] : h("p.what", row.text),
+    row.changes && (earlier?.querySelector(".changes") ?? drawChanges(row)),
   );
   item.dataset.position = row.position;
   item.dataset.day = row.time ? calendar.format(row.time) : "Unknown day";
