@@ -26,6 +26,7 @@ from conn.undo.store import Store
 from conn.undo.watcher import Watcher
 
 MOST_ENTRIES = 200_000
+_QUICKLY_WALKED = 10_000
 # The `turn` of a row that is not saved: files wait in this order, and the last two do not wait.
 FIRST, GIT_ITSELF, IN_GIT, GIVEN_UP, OUTPUT = range(5)
 
@@ -94,6 +95,10 @@ class Manifest:
     @property
     def is_walking(self) -> bool:
         return bool(self._walk)
+
+    @property
+    def syncs_quickly(self) -> bool:
+        return self.watcher.is_on or self._entries <= _QUICKLY_WALKED
 
     def sync(self, deadline: float = math.inf) -> bool:
         """Bring the project's rows up to date. False if the deadline came first."""

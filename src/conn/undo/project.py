@@ -16,6 +16,9 @@ from conn.undo.store import Store, record_of
 # A call waits at most this long for work in the background.
 SLICE_SECONDS = 0.05
 TRIM_EVERY_SECONDS = 600
+CARD_SECONDS = 0.3
+# A walk of a known project must be able to end, or its commands would never be covered.
+WALK_SECONDS = 6
 
 
 class Project:
@@ -29,16 +32,24 @@ class Project:
         self._saver = Saver(self.store, self.manifest, self.space, real_config)
         self.recorder = Recorder(self.store, self.manifest, self._saver)
         self._walked = False
+        self._is_new = self.manifest.get(root) is None
         self._trim_at = time.monotonic() + 2
 
     def could_save(self, cwd: str, targets: list[str]) -> Saved:
-        return self.recorder.could_save(cwd, targets)
+        """If there is no time to look, this goes by the last walk. `before` has the last word."""
+        deadline = time.monotonic() + CARD_SECONDS
+        if not self._walked:
+            self._first_walk(deadline)
+        if self._walked and self.manifest.syncs_quickly:
+            self.manifest.sync(deadline)
+        return self.recorder.could_save(cwd, targets, self._walked and not self.manifest.why)
 
     def before(self, record: list[Any], targets: list[str], pid: int | None) -> Saved:
         began = time.monotonic()
         if not self._walked:
-            self._first_walk(began + PROJECT_SECONDS)
-        return self.recorder.before(record_of(record), targets, pid, began)
+            self._first_walk(began + (PROJECT_SECONDS if self._is_new else WALK_SECONDS))
+        synced = self._walked and self.manifest.sync(began + WALK_SECONDS)
+        return self.recorder.before(record_of(record), targets, pid, began, synced)
 
     def after(self, id: str) -> Changed:
         return self.recorder.after(id)

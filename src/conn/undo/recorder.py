@@ -50,16 +50,18 @@ class Recorder:
             for folder in command.outputs:
                 manifest.include(folder)
 
-    def could_save(self, cwd: str, targets: list[str]) -> Saved:
-        synced = self._manifest.sync(time.monotonic() + 0.3)
+    def could_save(self, cwd: str, targets: list[str], synced: bool) -> Saved:
         why = self._why_not_whole(synced) or self._why_not_in(cwd)
         why = why or self._saver.save_waiting(time.monotonic() + 0.1)
         places = _places(targets)
         return _answer(why, places, self._saver.weigh(_all(places), synced))
 
-    def before(self, record: Record, targets: list[str], pid: int | None, began: float) -> Saved:
+    def before(
+        self, record: Record, targets: list[str], pid: int | None, began: float, synced: bool
+    ) -> Saved:
         self.abandon(record.id)
-        synced = self._manifest.sync(began + PROJECT_SECONDS)
+        # A long walk must leave time to save what it found.
+        deadline = max(began + PROJECT_SECONDS, time.monotonic() + 0.5)
         command = Running(record, pid, self._why_not_whole(synced), [], [])
         places = _places(targets)
         unsaved = [p for p in _all(places) if not (synced and self._manifest.has_saved(p))]
@@ -74,7 +76,7 @@ class Recorder:
                 command.outputs.append(folder)
                 self._manifest.include(folder)
             whys[target] = self._saver.save_target(target, began + TARGET_SECONDS)
-        why = command.why or self._saver.save_waiting(began + PROJECT_SECONDS)
+        why = command.why or self._saver.save_waiting(deadline)
         command = command._replace(record=record._replace(began=time.time()))
         self.running[self._store.add(command.record, json.dumps(command[1:]))] = command
         return _answer(why or self._why_not_in(record.cwd), places, whys)

@@ -26,8 +26,12 @@ class Watcher:
             self._fd = self._libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
 
     @property
+    def is_on(self) -> bool:
+        return self._fd >= 0
+
+    @property
     def has_hints(self) -> bool:
-        return self._fd >= 0 and self._hints != set()
+        return self.is_on and self._hints != set()
 
     def watch(self, folder: str) -> None:
         if self._fd < 0:
