@@ -2,6 +2,7 @@ import json
 import os
 import pty
 import subprocess
+from datetime import datetime, timedelta
 
 import pytest
 
@@ -92,9 +93,13 @@ def test_since_takes_an_age_or_a_date(audit):
         )
     assert commands("--since", "2h")[-1] == commands("--since", "2001-06-17")[-1] == "pwd"
     assert commands("--since", "2001-06-13 09:30")[-1] == "old"
+    # A time of day is its last occurrence, so one that is yet to come means yesterday.
+    for hours in (-2, 2):
+        clock = f"{datetime.now() + timedelta(hours=hours):%H:%M}"
+        assert commands("--since", clock)[-1] == "pwd"
     refused = conn_log("--since", "06/15/2001")
     assert refused.returncode == 2
-    assert "write 30m, 2h, 7d, 2026-03-01" in refused.stderr
+    assert "write 30m, 2h, 7d, 14:30, 2026-03-01" in refused.stderr
 
 
 def test_an_agents_text_stays_text_and_it_cannot_pass_for_the_human(audit):
