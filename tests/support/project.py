@@ -99,10 +99,10 @@ class Project:
         keeper = self.keeper
         keeper.kill()
         (self.store / "pid").unlink()
-        eventually(lambda: _is_dead(keeper))
+        eventually(lambda: is_dead(keeper))
 
 
-def _is_dead(process):
+def is_dead(process):
     try:
         return process.status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:

@@ -11,6 +11,7 @@ import psutil
 
 from conn.host.spec import Spec
 from conn.protocol.client import Client, statuses
+from conn.undo.client import Undo
 from tests.support.agents import McpAgent, SocketAgent
 from tests.support.programs import CONN, need
 from tests.support.terminal import Terminal, eventually
@@ -183,6 +184,7 @@ class World:
             with contextlib.suppress(psutil.NoSuchProcess):
                 process.kill()
         self._closing.close()
+        Undo(str(self.config)).stop()
 
     def _ready(self, name, terminal, prompt):
         terminal.until(lambda: prompt.strip() in terminal.cursor_line, "waiting for the prompt")

@@ -13,8 +13,9 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
+from conn.undo.keeper import MOST_KEEPERS
 from conn.undo.places import FORMAT
-from tests.support.project import tree
+from tests.support.project import Project, is_dead, tree
 from tests.support.terminal import eventually
 
 
@@ -256,3 +257,19 @@ def test_a_session_that_dies_leaves_its_command_unfinished(project):
     (project.root / "notes.txt").unlink()
     session.communicate()
     assert eventually(lambda: project.records)[0].state == "unfinished"
+
+
+def test_keepers_do_not_pile_up_and_one_with_a_running_command_stays(project):
+    working = Project(project.home, "working")
+    running = working.begin()
+    stays = working.keeper
+    before, changed = tree(project.root), project.run("rm notes.txt")
+    oldest = project.keeper
+    recent = [Project(project.home, f"other-{number}") for number in range(MOST_KEEPERS)]
+    for other in recent:
+        other.run("touch new")
+    eventually(lambda: is_dead(oldest))
+    assert not any(map(is_dead, (stays, *(other.keeper for other in recent))))
+    (working.root / ".env").unlink()
+    assert working.undo.after(running).deleted.total == 1
+    assert project.take_back(changed) == {} and tree(project.root) == before

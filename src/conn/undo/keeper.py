@@ -15,11 +15,14 @@ from typing import Any
 from conn.undo.answers import DAMAGED, DISK_FULL, Unavailable
 from conn.undo.limits import CurrentLimits
 from conn.undo.link import SAVING_CALLS, SOCKET
-from conn.undo.places import DATABASE, store_dir
+from conn.undo.places import DATABASE, store_dir, store_dirs
 from conn.undo.project import Project
 from conn.undo.store import is_damage
 
 IDLE_SECONDS = 900
+# Each holds memory and an inotify instance, and an agent may visit any number of projects.
+MOST_KEEPERS = 8
+_COUNT_EVERY_SECONDS = 3
 _LONGEST_UNTENDED = 10
 _CALLS = (*SAVING_CALLS, "after", "abandon", "sum_up", "take_back")
 
@@ -30,7 +33,7 @@ class Keeper:
         self._folder = store_dir(config_dir, root)
         self._project: Project | None = None
         self._caller: socket.socket | None = None
-        self._pulsed = self._called = time.monotonic()
+        self._pulsed = self._called = self._counted = time.monotonic()
         self._failed = False
 
     def serve(self, listener: socket.socket) -> None:
@@ -40,7 +43,7 @@ class Keeper:
         identity, busy, tended = self._identity(), True, time.monotonic()
         while True:
             called = select.select([listener], [], [], 0 if busy else 1)[0]
-            if self._identity() != identity or (not called and self._is_idle()):
+            if self._identity() != identity or (not called and self._may_leave(busy)):
                 break
             if called:
                 with contextlib.suppress(OSError, ValueError), listener.accept()[0] as caller:
@@ -70,9 +73,19 @@ class Keeper:
                 found.append((-1, time.monotonic_ns()))
         return found
 
-    def _is_idle(self) -> bool:
+    def _may_leave(self, busy: bool) -> bool:
         running = self._project.recorder.running.values() if self._project else ()
-        return time.monotonic() - self._called > IDLE_SECONDS and not any(c.pid for c in running)
+        if any(command.pid for command in running):
+            return False
+        is_idle = time.monotonic() - self._called > IDLE_SECONDS
+        return is_idle or (not (busy or running) and self._is_surplus())
+
+    def _is_surplus(self) -> bool:
+        """Whether enough other projects have been used since this one was."""
+        if time.monotonic() - max(self._counted, self._called) < _COUNT_EVERY_SECONDS:
+            return False
+        self._counted, used = time.monotonic(), _last_used(self._folder)
+        return sum(_last_used(each) > used for each in store_dirs(self._config_dir)) >= MOST_KEEPERS
 
     def _answer(self, caller: socket.socket) -> None:
         caller.settimeout(2)
@@ -162,3 +175,10 @@ class Keeper:
         if self._project:
             self._project.close()
         self._project = None
+
+
+def _last_used(folder: str) -> int:
+    try:
+        return os.stat(os.path.join(folder, "pid")).st_mtime_ns
+    except OSError:
+        return 0
