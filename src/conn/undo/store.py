@@ -41,7 +41,7 @@ CREATE INDEX IF NOT EXISTS ids ON records (id);
 CREATE TABLE IF NOT EXISTS changes (
     number INTEGER, path TEXT, before BLOB, after BLOB, PRIMARY KEY (number, path)
 ) WITHOUT ROWID;
-CREATE INDEX IF NOT EXISTS paths ON changes (path);
+CREATE INDEX IF NOT EXISTS paths ON changes (path, after);
 CREATE TABLE IF NOT EXISTS own (path TEXT PRIMARY KEY, stamp TEXT, number INTEGER) WITHOUT ROWID;
 COMMIT;
 """
